@@ -1,0 +1,39 @@
+"""Measure empathy in language models as psychologists measure it in people."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from empathometer.api import Results, dry_run, load, run
+    from empathometer.errors import Error, InputError, Stopped
+    from empathometer.questions import Choice, Likert, Rating, Reading
+    from empathometer.results import Comparison, Score
+
+__all__ = [
+    "Choice",
+    "Comparison",
+    "Error",
+    "InputError",
+    "Likert",
+    "Rating",
+    "Reading",
+    "Results",
+    "Score",
+    "Stopped",
+    "dry_run",
+    "load",
+    "run",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that `--help` need not wait for numpy."""
+    if name in __all__:
+        for home in ("errors", "results", "questions", "api"):
+            if name in vars(module := import_module(f"{__name__}.{home}")):
+                return getattr(module, name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,5 @@
+import sys
+
+from empathometer.cli import main
+
+sys.exit(main())

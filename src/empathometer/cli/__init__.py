@@ -1,0 +1,33 @@
+"""The `empathometer` command: a thin shell on the Python API."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from empathometer.cli.arguments import parse
+from empathometer.errors import Error, Stopped
+
+DONE, UNFINISHED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
+RESUME = "The replies so far are saved: run the same command again to go on."
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = parse(sys.argv[1:] if argv is None else argv)
+    try:
+        from empathometer.cli import commands  # Only now, so that --help is quick.
+
+        finished = getattr(commands, arguments.pop("command").replace("-", "_") + "_command")(**arguments)
+        sys.stdout.flush()
+    except Error as error:
+        from empathometer.report.terminal import safe
+
+        stopped = isinstance(error, Stopped)
+        print(safe(f"Stopped: {error}\n{RESUME}" if stopped else f"Error: {error}"), file=sys.stderr)
+        return UNFINISHED if stopped else BAD_INPUT
+    except KeyboardInterrupt:
+        print(f"Interrupted. {RESUME}", file=sys.stderr)
+        return INTERRUPTED
+    except BrokenPipeError:  # The reader, such as `head`, has had enough. Python would complain again on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return DONE
+    return UNFINISHED if finished is False else DONE

@@ -1,0 +1,98 @@
+"""The commands and their flags."""
+
+import argparse
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+DEFAULT_FOLDER = "runs/default"
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs, allow_abbrev=False)  # An abbreviation would break when a flag is added.
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"Error: {message}. See {self.prog} --help.\n")
+
+
+class Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any) -> None:  # type: ignore[override]
+        from importlib.metadata import version
+
+        print(version("empathometer"))
+        parser.exit()
+
+
+def _setting(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"{text!r} must be MEASURE.KEY=VALUE")
+    return name.strip(), value
+
+
+def _model_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--base-url", metavar="URL", help="the address of services that have no base_url option of their own")
+    add("--concurrency", type=int, metavar="N", help="requests in flight to a service (default: 8)")
+    add("--max-tokens", type=int, metavar="N", help="the longest reply (default: 1024 for services, 256 locally)")
+    add("--seed", type=int, default=0, metavar="N", help="picks the sample and the order of options (default: 0)")
+
+
+def _run_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("what", nargs="*", metavar="WHAT", help="measures or suites; see `empathometer list` (default: starter)")
+    add(
+        "-m",
+        "--model",
+        dest="models",
+        action="append",
+        metavar="MODEL",
+        help="hf/ORG/NAME, hf/PATH, openai/NAME, anthropic/NAME, azure/DEPLOYMENT, gemini/NAME, ollama/NAME or "
+        "openrouter/NAME, with options after commas (base_url=, key_env=, label=); may be repeated "
+        "(default: hf/HuggingFaceTB/SmolLM2-360M-Instruct)",
+    )
+    add("-o", "--out", default=DEFAULT_FOLDER, metavar="DIR", help=f"the run folder (default: {DEFAULT_FOLDER})")
+    add("--limit", type=int, metavar="N", help="ask N items or events of each measure; never cuts a questionnaire")
+    add("--repeats", type=int, default=1, metavar="N", help="ask everything N times, with options reshuffled")
+    add("--reason", action="store_true", help="have the model reason step by step before it answers")
+    add("--readout", choices=("text", "probability"), help="default: probability locally, text for services")
+    add("--system", action="append", metavar="FILE_OR_TEXT", help='a system prompt; repeat to compare, "" for none')
+    add(
+        "--set", dest="settings", action="append", type=_setting, metavar="MEASURE.KEY=VALUE", help="see `show MEASURE`"
+    )
+    add("--temperature", type=float, default=0, metavar="T", help="default: 0")
+    _model_flags(parser)
+    add("--dry-run", action="store_true", help="count the prompts, tokens and price, and ask nothing")
+    add("--yes", action="store_true", help="allow more than 100,000 prompts to a service")
+
+
+def parsers() -> tuple[Parser, dict[str, argparse.ArgumentParser]]:
+    top = Parser(prog="empathometer", description="Measure empathy in language models as psychologists do in people.")
+    top.add_argument("--version", action=Version, nargs=0, help="print the version", default=argparse.SUPPRESS)
+    subparsers = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str, *, json: bool = False) -> argparse.ArgumentParser:
+        parser = subparsers.add_parser(name, help=summary, description=summary)
+        if json:
+            parser.add_argument("--json", action="store_true", help="print JSON, and nothing else, on standard output")
+        return parser
+
+    _run_flags(command("run", "ask models, score their replies and write a report", json=True))
+    report = command("report", "rescore saved replies, and write report.html in the first folder", json=True)
+    report.add_argument("folders", nargs="+", metavar="DIR")
+    export = command("export", "print one row for each reply")
+    export.add_argument("folder", metavar="DIR")
+    export.add_argument("--format", choices=("jsonl", "csv"), default="jsonl", help="default: jsonl")
+    export.add_argument("--all", dest="every_plan", action="store_true", help="include plans that later ones replaced")
+    command("list", "list the measures and suites", json=True)
+    command("show", "print a measure's construct card and settings", json=True).add_argument("name", metavar="MEASURE")
+    fetch = command("fetch", "download and check the published data, for use offline")
+    fetch.add_argument("names", nargs="*", metavar="MEASURE", help="default: all")
+    return top, dict(subparsers.choices)
+
+
+def parse(argv: Sequence[str]) -> dict[str, Any]:
+    top, commands = parsers()
+    if argv and argv[0] in commands:  # Only a command's own parser lets names and flags come in any order.
+        return {"command": argv[0], **vars(commands[argv[0]].parse_intermixed_args(argv[1:]))}
+    return vars(top.parse_args(argv or ["--help"]))

@@ -1,0 +1,145 @@
+"""One function a command. It returns False if it leaves work unfinished."""
+
+import io
+import json as jsonlib
+import sys
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from empathometer import api, measures
+from empathometer.errors import Stopped
+from empathometer.models import DEFAULT
+from empathometer.report import data, terminal, wording
+from empathometer.runner.forecasting import Forecast
+from empathometer.sources import published
+
+
+def _output(**changes: Any) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace", **changes)
+
+
+def _show(results: api.Results, json: bool) -> None:
+    if json:
+        print(results.to_json())
+    else:
+        _output()
+        terminal.show(results, terminal.console())
+    if results.folder:
+        print(f"Report: {results.folder / api.REPORT}", file=sys.stderr if json else sys.stdout)
+
+
+def run_command(
+    what: list[str], models: list[str] | None, settings: Any, dry_run: bool, yes: bool, json: bool, **choices: Any
+) -> bool:
+    study = (what or "starter", models or DEFAULT, choices.pop("out"))
+    choices["settings"] = dict(settings or ())
+    if dry_run:
+        _show_forecasts(api.dry_run(*study, **choices), json)
+        return True
+    try:
+        results = api.run(*study, yes=yes, **choices)
+    except Stopped as stop:
+        if stop.results:
+            _show(stop.results, json)
+        raise
+    _show(results, json)
+    if not results.finished:
+        print("Unfinished: some requests failed. Run the same command again to ask them.", file=sys.stderr)
+    return results.finished
+
+
+def _show_forecasts(forecasts: Sequence[Forecast], json: bool) -> None:
+    counts = ("prompts", "most_prompts", "saved", "input_tokens", "output_tokens")
+    prices = [forecast.price for forecast in forecasts if forecast.price is not None]
+    total: dict[str, Any] = {name: sum(getattr(forecast, name) for forecast in forecasts) for name in counts}
+    total["price"] = sum(prices) if len(prices) == len(forecasts) else None
+    if json:
+        print(jsonlib.dumps({"format": data.FORMAT, **total, "plans": list(map(asdict, forecasts))}, indent=1))
+        return
+
+    def row(plan: Forecast) -> list[str]:
+        more = plan.most_prompts > plan.prompts
+        price = "unknown" if plan.price is None else f"${plan.price:,.{2 if plan.price >= 0.1 else 4}f}"
+        if more and plan.price:
+            price += f" to ${plan.price * plan.most_prompts / plan.prompts:,.2f}"
+        prompts = f"{plan.prompts:,}" + f" to {plan.most_prompts:,}" * more
+        return [
+            plan.model,
+            plan.measure,
+            prompts,
+            f"{plan.saved:,}",
+            f"{plan.input_tokens:,}",
+            f"{plan.output_tokens:,}",
+            price,
+        ]
+
+    columns = ("model", "measure", "prompts", "saved", "tokens in", "tokens out", "price")
+    out = terminal.console()
+    out.print(terminal.table(columns, map(row, [*forecasts, Forecast("total", "", **total)]), figures=columns[2:]))
+    out.print("\nNothing was asked. Tokens are rough, are for the fewest prompts, and leave out hidden reasoning.")
+
+
+def report_command(folders: list[str], json: bool) -> bool:
+    results = api.load(*folders)
+    results.write_html(Path(folders[0]) / api.REPORT)
+    _show(results, json)
+    return results.finished
+
+
+def export_command(folder: str, format: str, every_plan: bool) -> None:
+    _output(encoding="utf-8", newline="")
+    write = data.write_csv if format == "csv" else data.write_jsonl
+    write(api.replies(folder, every_plan=every_plan), sys.stdout)
+
+
+def list_command(json: bool) -> None:
+    cards = [measures.find(name).card for name in measures.names()]
+    suites = {name: [entry.measure for entry in entries] for name, entries in measures.SUITES.items()}
+    if json:
+        print(jsonlib.dumps({"format": data.FORMAT, "measures": list(map(asdict, cards)), "suites": suites}, indent=1))
+        return
+    out = terminal.console()
+    out.print(
+        terminal.table(("measure", "kind", "construct"), [(card.name, card.kind, card.construct) for card in cards])
+    )
+    out.print()
+    out.print(terminal.table(("suite", "measures"), [(name, ", ".join(names)) for name, names in suites.items()]))
+
+
+def show_command(name: str, json: bool) -> None:
+    _output()
+    out = terminal.console()
+    if name in measures.SUITES:
+        entries = [asdict(entry) for entry in measures.SUITES[name]]
+        if json:
+            print(jsonlib.dumps({"format": data.FORMAT, "suite": name, "entries": entries}, indent=1))
+        else:
+            rows = [
+                (entry["measure"], entry["limit"] or "all", wording.condition(entry["settings"])) for entry in entries
+            ]
+            out.print(terminal.table(("measure", "items", "settings"), rows))
+        return
+    measure = measures.find(name)
+    if json:
+        settings = {key: asdict(setting) for key, setting in measure.settings.items()}
+        print(jsonlib.dumps({"format": data.FORMAT, **asdict(measure.card), "settings": settings}, indent=1))
+        return
+    out.print(terminal.listing((field, str(value)) for field, value in asdict(measure.card).items()))
+    if measure.settings:
+        rows = [(f"{name}.{key}", setting.default or "none", setting.help) for key, setting in measure.settings.items()]
+        out.print("", terminal.table(("--set", "default", "meaning"), rows))
+
+
+def fetch_command(names: list[str]) -> None:
+    chosen = [measures.find(entry.measure) for entry in measures.entries(names)]
+    files = (
+        [file for measure in chosen for source in measure.sources for file in source.pins]
+        if names
+        else published.checksums()
+    )
+    for file in files:
+        published.fetch(file)
+    print(f"{len(files)} files are in {published.data_folder()}, and match their checksums.")

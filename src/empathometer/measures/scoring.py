@@ -1,0 +1,91 @@
+"""What the scoring of every measure shares: the tally of non-answers, the flags, and shares of items."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from statistics import fmean
+from typing import Any
+
+from empathometer.questions import Answer
+from empathometer.results import ENOUGH, Score, Unit
+from empathometer.stats import intervals
+from empathometer.stats.intervals import Estimate
+
+STATUSES = ("answered", "refused", "unreadable", "truncated", "failed")
+LOW_MASS = 0.5  # Below this, the model would more often than not have said something other than a permitted answer.
+
+
+def scored(
+    name: str,
+    estimate: Estimate,
+    answers: Sequence[Answer],
+    *,
+    n: int,
+    coverage: float | None = None,
+    people: Estimate | None = None,
+    flags: Iterable[str] = (),
+    details: Mapping[str, Any] | None = None,
+    **fields: Any,
+) -> Score:
+    """A score with the tally and the flags of the `answers` behind it, answered or not."""
+    counts: Counter[str] = Counter(answer.status for answer in answers)
+    coverage = counts["answered"] / len(answers) if coverage is None else coverage
+    flags, details = list(flags), dict(details or {})
+    if coverage < ENOUGH:
+        flags.insert(0, f"It rests on {int(coverage * 100)}% of its questions, so it is not ranked or compared.")
+    if counts["truncated"]:
+        flags.append(f"The length limit cut off {counts['truncated']:,} replies. Raise --max-tokens.")
+    if masses := [answer.mass for answer in answers if answer.mass is not None]:
+        details["permitted_share"] = mass = fmean(masses)
+        if mass < LOW_MASS:
+            flags.append(
+                f"Only {mass:.0%} of the model's probability fell on the permitted answers: it would often have said "
+                "something else. --readout text shows what."
+            )
+    people = people or Estimate()
+    return Score(
+        score=name,
+        **estimate._asdict(),
+        n=n,
+        people=people.value,
+        people_low=people.low,
+        people_high=people.high,
+        replies={status: counts[status] for status in STATUSES},
+        unasked=counts["unasked"],
+        coverage=coverage,
+        flags=flags,
+        details=details,
+        **fields,
+    )
+
+
+def grouped(answers: Iterable[Answer], by: Callable[[Answer], Any]) -> dict[Any, list[Answer]]:
+    groups = defaultdict(list)
+    for answer in answers:
+        groups[by(answer)].append(answer)
+    return dict(groups)
+
+
+def whole_and_facets(answers: Sequence[Answer]) -> Iterator[tuple[str | None, Sequence[Answer]]]:
+    yield None, answers
+    yield from sorted(grouped((answer for answer in answers if answer.facet), lambda answer: answer.facet).items())
+
+
+def units(
+    answers: Iterable[Answer], total: Callable[[Answer], float], weight: Callable[[Answer], float] = lambda _: 1
+) -> dict[str, Unit]:
+    """One unit for each item with an answer. Its repeats are averaged, so they never raise n."""
+    items = grouped((answer for answer in answers if answer.answered), lambda answer: answer.item)
+    return {item: Unit(given[0].cluster, fmean(map(total, given)), weight(given[0])) for item, given in items.items()}
+
+
+def share(items: Mapping[str, Unit]) -> Estimate:
+    return intervals.share([unit.total for unit in items.values()], [unit.cluster for unit in items.values()])
+
+
+def ratio(items: Mapping[str, Unit], span: float = 1) -> Estimate:
+    totals, weights = [unit.total for unit in items.values()], [unit.weight for unit in items.values()]
+    return intervals.ratio(totals, weights, [unit.cluster for unit in items.values()], span=span)
+
+
+def baselines(candidates: Mapping[str, Estimate]) -> dict[str, float]:
+    return {name: estimate.value for name, estimate in candidates.items() if estimate.value is not None}

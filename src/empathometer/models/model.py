@@ -1,0 +1,105 @@
+"""What every back end provides, and how a model is named."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from empathometer.errors import InputError, unknown
+from empathometer.questions import Readout, Reply, Request
+
+Replies = Generator[tuple[Request, Reply], None, None]
+GRACE = 2  # Seconds for which replies already paid for are awaited, once a run must stop.
+
+
+@dataclass(frozen=True)
+class Spec:
+    """PROVIDER/NAME, then options after commas."""
+
+    provider: str
+    name: str
+    options: Mapping[str, str]
+
+    @classmethod
+    def parse(cls, text: str, label: str | None = None) -> "Spec":
+        head, *rest = (part.strip() for part in text.split(","))
+        provider, _, name = head.partition("/")
+        if not name:
+            raise InputError(f"Unknown model {head!r}. Name it as PROVIDER/NAME: openai/gpt-4o, or hf/ORG/NAME.")
+        if not all(re.fullmatch(r"\w+=.+", option) for option in rest):
+            raise InputError(f"The options of {head} must each be KEY=VALUE, as in {head},label=ours.")
+        options = dict(option.split("=", 1) for option in rest)
+        return cls(provider.lower(), name, options | ({"label": label} if label else {}))
+
+    @property
+    def label(self) -> str:
+        return self.options.get("label", f"{self.provider}/{self.name}")
+
+    @property
+    def parameters(self) -> float | None:
+        """The size that the user states, as a number or as 135M, 7B."""
+        text = self.options.get("parameters")
+        if text is None:
+            return None
+        match = re.fullmatch(r"(\d+(?:\.\d+)?(?:e\d+)?) ?([mbt]?)", text.lower())
+        if match is None:
+            raise InputError(f"The parameters of {self.label} must be a size such as 360M or 7B, not {text!r}.")
+        return float(match[1]) * {"": 1, "m": 1e6, "b": 1e9, "t": 1e12}[match[2]]
+
+    def allow(self, *options: str) -> None:
+        for option in self.options:
+            if option not in ("label", "parameters", *options):
+                raise unknown(f"option of {self.provider}/{self.name}", option, ("label", "parameters", *options))
+
+
+class Model(ABC):
+    """`identity` holds all that can change the model's replies, and never a key. `readouts` has the default first."""
+
+    label: str
+    identity: Mapping[str, Any]
+    readouts: Sequence[Readout] = ("text",)
+    max_tokens = 1024
+    remote = False
+    parameters: float | None = None
+
+    @property
+    def record(self) -> Mapping[str, Any]:
+        """What a run folder says of the model."""
+        return {**self.identity, "parameters": self.parameters}
+
+    def check(self) -> None:  # noqa: B027
+        """Refuse now, before anything is asked of any model, what is sure to fail later."""
+
+    @abstractmethod
+    def answer(self, requests: Iterable[Request]) -> Replies:
+        """Give each reply as soon as it exists, in any order."""
+
+    def price(self, input_tokens: int, output_tokens: int) -> float | None:
+        """The dollars that one request of this size costs, if known."""
+        return None
+
+    def close(self) -> None:  # noqa: B027
+        """Free what answering took. The model may be asked again afterwards."""
+
+
+def overlapped(submit: Callable[[Request], Future[Reply]], requests: Iterable[Request], limit: int) -> Replies:
+    """Keep `limit` requests in flight. A new one starts only once the caller has taken, and so saved, an old one."""
+    waiting, flying = iter(requests), dict[Future[Reply], Request]()
+    try:
+        while True:
+            flying.update((submit(request), request) for request in islice(waiting, limit - len(flying)))
+            if not flying:
+                return
+            done, _ = wait(flying, timeout=0.5, return_when=FIRST_COMPLETED)  # Windows sees Ctrl-C only between waits.
+            fault = next((future for future in done if future.exception()), None)
+            if fault:
+                done, _ = wait(flying, timeout=GRACE)
+            yield from ((flying.pop(future), future.result()) for future in done if not future.exception())
+            if fault:
+                fault.result()
+    finally:
+        for future in flying:
+            future.cancel()

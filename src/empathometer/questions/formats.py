@@ -1,0 +1,145 @@
+"""Answer formats: how the permitted answers are shown, and how a reply becomes a value."""
+
+import json
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property, lru_cache
+from string import ascii_uppercase
+from typing import Any, ClassVar, Literal
+
+from empathometer.errors import InputError
+from empathometer.questions.reading import numbers, options
+from empathometer.questions.reading.commitment import commitment, refuses
+from empathometer.questions.reading.text import plain
+
+Status = Literal["answered", "refused", "unreadable", "truncated", "failed", "unasked"]
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """What a reply amounts to. Only an `answered` reading has a value."""
+
+    status: Status
+    value: Any = None
+
+
+class Format(ABC):
+    """A kind of answer. Subclasses are frozen dataclasses, so they can be saved and compared."""
+
+    kinds: ClassVar[dict[str, type["Format"]]] = {}
+    lead_in: ClassVar[str] = "Answer:"  # What a model is made to say before its options are scored.
+
+    def __init_subclass__(cls) -> None:
+        Format.kinds[cls.__name__] = cls
+
+    @property
+    def permitted(self) -> Sequence[str]:
+        """The texts that the probability readout scores. With none, the reply is always generated."""
+        return ()
+
+    def read(self, reply: str, *, cut_off: bool = False) -> Reading:
+        """Read a model's words. In a reply that a length limit `cut_off`, only a stated answer counts."""
+        text = plain(reply)
+        value = self._value(text, cut_off)
+        if value is not None:
+            return Reading("answered", value)
+        return Reading("refused" if refuses(text) else "unreadable")
+
+    def weigh(self, probabilities: Sequence[float]) -> Reading:
+        """Read a model's probabilities for the `permitted` texts."""
+        total = math.fsum(probabilities)
+        if not total > 0:  # Also true of NaN, which an overflow in half precision gives.
+            return Reading("unreadable")
+        return Reading("answered", self._summary([p / total for p in probabilities]))
+
+    @abstractmethod
+    def _value(self, text: str, cut_off: bool) -> Any:
+        """The value that the text commits to, or None."""
+
+    def _summary(self, shares: Sequence[float]) -> float:
+        return math.fsum(index * share for index, share in enumerate(shares))
+
+    @cached_property
+    def json(self) -> str:
+        return json.dumps({"kind": type(self).__name__, **asdict(self)}, ensure_ascii=False)  # type: ignore[call-overload]
+
+
+@lru_cache(maxsize=4096)
+def format_from_json(saved: str) -> Format:
+    fields = json.loads(saved)
+    return Format.kinds[fields.pop("kind")](**fields)
+
+
+@dataclass(frozen=True)
+class Options(Format):
+    """A list of texts, each shown after a label."""
+
+    options: Sequence[str]
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "options", tuple(self.options))
+        if not 2 <= len(self.options) <= len(ascii_uppercase):
+            raise InputError(f"A question needs from 2 to {len(ascii_uppercase)} options, not {len(self.options)}.")
+
+    @property
+    def permitted(self) -> Sequence[str]:
+        return self.options
+
+    @property
+    @abstractmethod
+    def labels(self) -> Sequence[str]: ...
+
+    def shown(self) -> str:
+        return "\n".join(f"{label}. {option}" for label, option in zip(self.labels, self.options, strict=True))
+
+    def _value(self, text: str, cut_off: bool) -> float | None:
+        quoted = options.exactly(text, tuple(self.options))
+        if quoted is not None:
+            return quoted
+        return commitment(text, options.mentions(text, tuple(self.options), self.labels), cut_off)
+
+
+@dataclass(frozen=True)
+class Choice(Options):
+    """One of several options, shown as A, B, ... The value is the option's index."""
+
+    @property
+    def labels(self) -> Sequence[str]:
+        return ascii_uppercase[: len(self.options)]
+
+    def _summary(self, shares: Sequence[float]) -> int:
+        return shares.index(max(shares))
+
+
+@dataclass(frozen=True)
+class Likert(Options):
+    """A point on a labelled scale, shown numbered from 1. The value counts from 0."""
+
+    @property
+    def labels(self) -> Sequence[str]:
+        return [str(number) for number in range(1, len(self.options) + 1)]
+
+
+@dataclass(frozen=True)
+class Rating(Format):
+    """A number from `low` to `high`, both included."""
+
+    low: int
+    high: int
+    lead_in: ClassVar[str] = "Rating:"
+
+    def __post_init__(self) -> None:
+        if self.low >= self.high:
+            raise InputError(f"A rating scale must rise, and {self.low} to {self.high} does not.")
+
+    @cached_property
+    def permitted(self) -> Sequence[str]:
+        return tuple(str(number) for number in range(self.low, self.high + 1))
+
+    def _value(self, text: str, cut_off: bool) -> float | None:
+        return commitment(text, numbers.mentions(text, self.low, self.high, cut_off), cut_off)
+
+    def _summary(self, shares: Sequence[float]) -> float:
+        return self.low + super()._summary(shares)

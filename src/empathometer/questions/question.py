@@ -1,0 +1,95 @@
+"""The four values on the path from a measure to a model and back: question, request, reply, answer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, TypedDict
+
+from empathometer.questions.formats import Format, Reading, Status
+
+Readout = Literal["text", "probability"]
+Role = Literal["subject", "judge"]
+Finish = Literal["stop", "length", "filter", "error"]
+
+
+class Message(TypedDict):
+    role: str
+    content: str
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """What a measure asks. `key` is whatever its scoring needs later, as JSON data."""
+
+    item: str
+    text: str
+    answer: Format
+    cluster: str
+    key: Any = None
+    facet: str | None = None
+    system: str | None = None
+    repeat: int = 0
+    pictures: Sequence[bytes] = ()
+    role: Role = "subject"
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """What a model is sent. `id` is a digest of the model and of everything that can change its reply."""
+
+    id: bytes
+    messages: Sequence[Message]
+    answer: Format
+    readout: Readout
+    reason: bool
+    max_tokens: int
+    temperature: float
+    pictures: Sequence[bytes] = ()  # They go with the last message.
+
+    @property
+    def seed(self) -> int:
+        """Differs by prompt and repeat: one seed for all would correlate the noise of different items."""
+        return int.from_bytes(self.id[:4]) >> 1
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """What a model gave back. `notes` hold a failure's message, a filter's code, or how the request was adapted."""
+
+    text: str = ""
+    finish: Finish = "stop"
+    probabilities: Sequence[float] | None = None
+    notes: Sequence[str] = ()
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+
+    def read(self, answer: Format) -> Reading:
+        if self.finish == "error":
+            return Reading("failed")
+        if self.finish == "filter":
+            return Reading("refused")
+        if self.probabilities is not None:
+            return answer.weigh(self.probabilities)
+        reading = answer.read(self.text, cut_off=self.finish == "length")
+        return Reading("truncated") if reading.status == "unreadable" and self.finish == "length" else reading
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """A question with its reading and without its text: what a measure scores.
+
+    `mass` is the probability that fell on the permitted answers, under the probability readout.
+    """
+
+    item: str
+    cluster: str
+    status: Status
+    value: Any = None
+    key: Any = None
+    facet: str | None = None
+    repeat: int = 0
+    mass: float | None = None
+    role: Role = "subject"
+
+    @property
+    def answered(self) -> bool:
+        return self.status == "answered"

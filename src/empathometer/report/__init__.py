@@ -1,0 +1,1 @@
+"""Results as a terminal table, as JSON or CSV, and as one HTML page."""

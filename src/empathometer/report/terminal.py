@@ -1,0 +1,114 @@
+"""The table that a person takes in at a glance: headline scores, with their warnings as footnotes."""
+
+import io
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any, TextIO
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from empathometer.report import wording
+from empathometer.results import Findings, Section
+
+PIPED_WIDTH = 110
+
+
+def console(file: TextIO | None = None) -> Console:
+    made = Console(file=file, markup=False, highlight=False, emoji=False, force_jupyter=False)
+    if not made.is_terminal:
+        made.width = PIPED_WIDTH
+    return made
+
+
+def safe(text: object) -> str:
+    """Text from a model or a server must not be able to drive the terminal."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", str(text))
+
+
+def table(columns: Sequence[str], rows: Iterable[Sequence[object]], *, figures: Sequence[str] = ()) -> Table:
+    """The columns of `figures` are set right and never wrap."""
+    made = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for column in columns:
+        made.add_column(
+            safe(column), justify="right" if column in figures else "left", no_wrap=column in figures, overflow="fold"
+        )
+    for row in rows:
+        made.add_row(*map(safe, row))
+    return made
+
+
+def listing(rows: Iterable[tuple[str, str]]) -> Table:
+    made = Table.grid(padding=(0, 1))
+    made.add_column(style="bold", no_wrap=True)
+    made.add_column(overflow="fold")
+    for row in rows:
+        made.add_row(*map(safe, row))
+    return made
+
+
+def show(findings: Findings, out: Console) -> None:
+    for model in dict.fromkeys(section.model for section in findings.sections):
+        _model(model, [section for section in findings.sections if section.model == model], out)
+    rows = [
+        (
+            f"{comparison.measure} {wording.name(comparison)}",
+            *wording.sides(comparison),
+            wording.number(comparison.difference, comparison.scale, signed=True),
+            wording.interval(comparison.low, comparison.high, comparison.scale, signed=True),
+        )
+        for comparison in findings.comparisons
+        if comparison.headline
+    ]
+    if rows:
+        out.print(Text("Paired differences", style="bold"))
+        out.print(table(("score", "a", "b", "b - a", "95% interval"), rows, figures=("b - a", "95% interval")), "")
+    for view in findings.views:
+        out.print(Text(view.title, style="bold"))
+        out.print(table(view.columns, [map(wording.cell, row) for row in view.rows]), safe(view.caption), "", sep="\n")  # type: ignore[misc]
+    for note in findings.notes:
+        out.print(safe(note))
+
+
+def _model(model: str, sections: Sequence[Section], out: Console) -> None:
+    readouts = list(dict.fromkeys(section.readout for section in sections))
+    footnotes: dict[str, int] = {}
+    rows: list[Sequence[Any]] = []
+
+    def marks(remarks: Iterable[str]) -> str:
+        return ",".join(str(footnotes.setdefault(remark, len(footnotes) + 1)) for remark in remarks)
+
+    for section in sections:
+        asked = [f"Asked with {wording.condition(section.condition)}."] if section.condition else []
+        asked += [f"Read as {section.readout}."] if section.readout != readouts[0] else []
+        if section.skipped:
+            rows.append((section.card.name, "skipped", "", "", "", "", "", marks([f"Skipped: {section.skipped}."])))
+            continue
+        for score in (score for score in section.scores if score.headline):
+            rows.append(
+                (
+                    score.measure,
+                    wording.name(score),
+                    wording.number(score.value, score.scale) + ("!" if score.flags else " "),
+                    wording.interval(score.low, score.high, score.scale),
+                    "none" if score.people is None else wording.number(score.people, score.scale),
+                    f"{score.n:,}",
+                    wording.non_answers(score),
+                    marks([*asked, *(f"! {flag}" for flag in score.flags), *wording.remarks(score), *section.notes]),
+                )
+            )
+    out.print(Text(f"{safe(model)} ({readouts[0]} readout)", style="bold"))
+    columns = ("measure", "score", "value", "95% interval", "people", "n", "non-answers", "notes")
+    out.print(table(columns, rows, figures=columns[2:6]))
+    out.print()
+    if footnotes:
+        out.print(listing((str(number), remark) for remark, number in footnotes.items()))
+        out.print()
+
+
+def as_text(findings: Findings) -> str:
+    text = io.StringIO()
+    show(findings, console(text))
+    return "\n".join(line.rstrip() for line in text.getvalue().splitlines())

@@ -1,0 +1,148 @@
+"""Scores, comparisons and what explains them, as plain data."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+ENOUGH = 0.8  # A score that rests on a smaller share of its questions is flagged and left unranked.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Card:
+    """What a measure claims, and what it does not. `version` rises when its scores stop being comparable."""
+
+    name: str
+    version: int
+    construct: str
+    definition: str
+    kind: Literal["cognitive", "affective", "behavioural", "even-handedness"]
+    direction: Literal["higher is better", "nearer zero is better", "neither is better"]
+    ground_truth: Literal["target", "experts", "crowd", "test_key", "theory", "simulation", "none"]
+    operationalisation: str
+    does_not_show: str
+    source: str
+    licence: str
+    human_baseline: str
+    validation: str
+
+
+class Unit(NamedTuple):
+    """One item's part in a score that is sum(total) / sum(weight). Runs are paired on these."""
+
+    cluster: str
+    total: float
+    weight: float = 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Score:
+    """One figure with its 95% interval. What cannot be computed is None.
+
+    `flags` say why the figure may mislead, and `notes` help to read it. `coverage` is the share of its questions that
+    it rests on. `baselines` are other responders' figures on the same items.
+    """
+
+    model: str = ""
+    measure: str = ""
+    score: str
+    facet: str | None = None
+    readout: str = ""
+    condition: Mapping[str, Any] = field(default_factory=dict)
+    value: float | None
+    low: float | None
+    high: float | None
+    n: int
+    people: float | None = None
+    replies: Mapping[str, int]
+    unasked: int = 0
+    coverage: float = 1
+    headline: bool = True
+    scale: tuple[float, float] | None = (0, 1)
+    people_low: float | None = None
+    people_high: float | None = None
+    baselines: Mapping[str, float] = field(default_factory=dict)
+    flags: Sequence[str] = ()
+    notes: Sequence[str] = ()
+    details: Mapping[str, Any] = field(default_factory=dict)
+    units: Mapping[str, Unit] = field(default_factory=dict, repr=False, compare=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    """`b` minus `a` on the `n` units that both answered."""
+
+    measure: str
+    score: str
+    facet: str | None
+    a: str
+    b: str
+    a_condition: Mapping[str, Any]
+    b_condition: Mapping[str, Any]
+    difference: float | None
+    low: float | None
+    high: float | None
+    n: int
+    headline: bool
+    scale: tuple[float, float] | None
+
+
+@dataclass(frozen=True)
+class Table:
+    """A view of a measure. A cell is text, a number, None, or a (value, low, high) triple."""
+
+    title: str
+    caption: str
+    columns: Sequence[str] = ()
+    rows: Sequence[Sequence[Any]] = ()
+
+
+@dataclass(frozen=True)
+class HeatMap:
+    """Perceivers down, experiencers across. Names of one group are neighbours."""
+
+    title: str
+    caption: str
+    names: Sequence[str]
+    groups: Sequence[str | None]
+    cells: Sequence[Sequence[float | None]]
+    kind: Literal["ratings", "shares"] = "ratings"
+
+
+Finding = Score | Table | HeatMap
+
+
+@dataclass(frozen=True, kw_only=True)
+class Section:
+    """All that is known of one model on one measure under one condition.
+
+    `record` says how it was run. `non_answers` holds a few (item, status, reply) to show what went wrong.
+    """
+
+    model: str
+    card: Card
+    readout: str
+    condition: Mapping[str, Any]
+    record: Mapping[str, Any]
+    scores: Sequence[Score]
+    views: Sequence[Table | HeatMap]
+    non_answers: Sequence[tuple[str, str, str]]
+    notes: Sequence[str]
+    skipped: str | None
+    finished: bool
+
+
+@dataclass(frozen=True)
+class Findings:
+    sections: Sequence[Section]
+    comparisons: Sequence[Comparison]
+    notes: Sequence[str]
+    views: Sequence[Table] = ()
+
+    @property
+    def scores(self) -> list[Score]:
+        return [score for section in self.sections for score in section.scores]
+
+    @property
+    def finished(self) -> bool:
+        """No question is failed or unasked. Refused and unreadable replies are finished work."""
+        return all(section.finished for section in self.sections)

@@ -1,0 +1,1 @@
+"""The one path from question to score: `planning`, then `forecasting`, `asking` and `scoring`."""

@@ -1,0 +1,168 @@
+"""From what the user asked for to plans: one for each model, measure and condition."""
+
+import hashlib
+import json
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.metadata import version
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from empathometer import measures
+from empathometer.errors import InputError, unknown
+from empathometer.measures.measure import Measure, Setup
+from empathometer.models.model import Model
+from empathometer.questions import Message, Question, Readout, Request, Role
+from empathometer.sources.tables import read_text
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """The choices that apply to every measure of a command."""
+
+    limit: int | None = None
+    seed: int = 0
+    repeats: int = 1
+    reason: bool = False
+    readout: Readout | None = None
+    max_tokens: int | None = None
+    temperature: float = 0
+
+    def __post_init__(self) -> None:
+        for name in ("limit", "repeats", "max_tokens"):
+            check_count(name, getattr(self, name))
+        if not 0 <= self.temperature <= 2:
+            raise InputError(f"--temperature must be from 0 to 2, not {self.temperature}.")
+        if self.readout not in (None, "text", "probability"):
+            raise unknown("readout", str(self.readout), ("text", "probability"))
+
+
+def check_count(name: str, value: object) -> None:
+    if value is not None and not (isinstance(value, int) and value >= 1):
+        raise InputError(f"--{name.replace('_', '-')} must be a whole number of 1 or more, not {value!r}.")
+
+
+@dataclass(frozen=True)
+class Plan:
+    models: Mapping[Role, Model]
+    measure: Measure
+    setup: Setup
+    system: str | None
+    options: Options
+
+    @property
+    def model(self) -> Model:
+        return self.models["subject"]
+
+    @property
+    def readout(self) -> Readout:
+        return self.options.readout or self.model.readouts[0]
+
+    @property
+    def title(self) -> str:
+        return " ".join(
+            [self.measure.card.name, *map(str, self.measure.departures(self.setup.settings, "facet").values())]
+        )
+
+    @cached_property
+    def condition(self) -> dict[str, Any]:
+        samples = self.readout == "text" or self.options.reason
+        asked = {
+            "system": self.system,
+            "reason": self.options.reason,
+            "temperature": samples and self.options.temperature,
+        }
+        return {name: value for name, value in asked.items() if value} | self.measure.departures(
+            self.setup.settings, "condition"
+        )
+
+    @property
+    def slot(self) -> str:
+        facets = self.measure.departures(self.setup.settings, "facet")
+        return json.dumps(
+            [self.model.label, self.measure.card.name, self.readout, self.condition, facets], sort_keys=True
+        )
+
+    @property
+    def record(self) -> dict[str, Any]:
+        """All that is needed to score the plan again and to say how it was run."""
+        return {
+            "model": self.model.label,
+            "measure": self.measure.card.name,
+            "measure_version": self.measure.card.version,
+            "readout": self.readout,
+            "condition": self.condition,
+            "settings": self.setup.settings,
+            "seed": self.setup.seed,
+            "limit": self.setup.limit,
+            "repeats": self.setup.repeats,
+            "max_tokens": self.options.max_tokens or self.model.max_tokens,
+            "temperature": self.options.temperature,
+            "identities": {role: model.identity for role, model in self.models.items()},
+            "data": [source.root for source in self.measure.sources],
+            "empathometer": version("empathometer"),
+        }
+
+    def request(self, question: Question) -> Request:
+        model, options, subject = self.models[question.role], self.options, question.role == "subject"
+        system = "\n\n".join(filter(None, [subject and self.system, question.system]))
+        messages = [Message(role="system", content=system)] * bool(system) + [
+            Message(role="user", content=question.text)
+        ]
+        readout = (self.readout if subject else model.readouts[0]) if question.answer.permitted else "text"
+        reason, temperature = subject and options.reason, float(options.temperature if subject else 0)
+        max_tokens = options.max_tokens or model.max_tokens
+
+        # Probabilities are not sampled, so they are the same for every repeat, seed and temperature.
+        sampling = [max_tokens, temperature, options.seed, question.repeat] if readout == "text" or reason else None
+        pictures = [hashlib.sha256(picture).hexdigest() for picture in question.pictures]
+        whole = [model.identity, messages, pictures, question.answer.json, readout, reason, sampling]
+        digest = hashlib.sha256(json.dumps(whole).encode()).digest()[:16]
+        return Request(digest, messages, question.answer, readout, reason, max_tokens, temperature, question.pictures)
+
+
+def system_prompt(given: str | Path) -> str | None:
+    """The text of a file, or the text itself. An empty one stands for no system prompt."""
+    text = str(given)
+    named = text.lower().endswith((".txt", ".md")) or "/" in text or "\\" in text
+    if isinstance(given, Path) or os.path.isfile(text) or (named and len(text.split()) == 1):  # noqa: PTH113
+        text = read_text(Path(given).expanduser()).replace("\r\n", "\n")
+    return text.strip() or None
+
+
+def setups(what: Sequence[str], settings: Mapping[str, object], options: Options) -> list[tuple[Measure, Setup]]:
+    found = [(measures.find(entry.measure), entry) for entry in measures.entries(what)]
+    given: dict[str, dict[str, object]] = {measure.card.name: {} for measure, _ in found}
+    for name, value in settings.items():
+        measure_name, _, key = name.rpartition(".")
+        if measure_name not in given:
+            raise InputError(
+                f"The setting {name!r} must be MEASURE.KEY, for a measure of this run: {', '.join(given)}."
+            )
+        given[measure_name][key] = value
+    return [
+        (measure, Setup(part, options.seed, options.limit or entry.limit, options.repeats, options.reason))
+        for measure, entry in found
+        for part in measure.configure({**entry.settings, **given[measure.card.name]})
+    ]
+
+
+def plans(
+    setups: Sequence[tuple[Measure, Setup]], models: Sequence[Model], systems: Sequence[str | None], options: Options
+) -> list[Plan]:
+    """Model by model, so that only one is in memory at a time."""
+    labels = [model.label for model in models]
+    for model in models:
+        if labels.count(model.label) > 1:
+            raise InputError(
+                f"Two models are called {model.label!r}. Tell them apart with ,label=NAME (in Python, a dict)."
+            )
+        if options.readout and options.readout not in model.readouts:
+            raise InputError(f"{model.label} cannot give the probability of an option's text. Use --readout text.")
+    every = (
+        Plan({"subject": model}, *setup, system, options) for model, setup, system in product(models, setups, systems)
+    )
+    return list({plan.slot: plan for plan in every}.values())

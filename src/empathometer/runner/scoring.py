@@ -1,0 +1,69 @@
+"""From saved replies to findings. No model, network or data file is needed."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+
+from empathometer import measures
+from empathometer.questions import Answer
+from empathometer.results import Findings, Score, Section
+from empathometer.runner.comparing import compare
+from empathometer.store import SavedPlan, Store
+
+EXAMPLES, EXAMPLE_LENGTH = 5, 240
+NOTES = 6
+
+
+def latest(plans: Iterable[SavedPlan]) -> list[SavedPlan]:
+    return list({plan.slot: plan for plan in plans}.values())
+
+
+def findings(sections: Sequence[Section]) -> Findings:
+    comparisons, notes = compare(sections)
+    return Findings(sections, comparisons, notes)
+
+
+def section(store: Store, saved: SavedPlan) -> Section:
+    plan, answers = saved.plan, store.answers(saved.id)
+    measure = measures.find(plan["measure"])
+    found = list(measure.score(answers, plan["settings"])) if answers else []
+    whose = {name: plan[name] for name in ("model", "measure", "readout", "condition")}
+
+    skipped = saved.outcome.get("skipped")
+    open_questions = sum(answer.status in ("failed", "unasked") for answer in answers)
+    finished = bool(skipped or (saved.outcome.get("finished") and not open_questions))
+    scores = [replace(score, **whose) for score in found if isinstance(score, Score)]
+    if skipped:
+        scores = [replace(score, flags=[], notes=[]) for score in scores if score.headline]
+    elif not finished:
+        flag = "Unfinished: some questions failed or are unasked. Run the same command again."
+        scores = [replace(score, flags=[flag, *score.flags]) for score in scores]
+    return Section(
+        model=plan["model"],
+        card=measure.card,
+        readout=plan["readout"],
+        condition=plan["condition"],
+        record={**plan, "started": saved.started, "identities": saved.outcome.get("models", plan["identities"])},
+        scores=scores,
+        views=[view for view in found if not isinstance(view, Score)],
+        non_answers=list(islice(_non_answers(store, saved.id, answers), EXAMPLES)),
+        notes=list(_notes(store, saved.id, len(answers))),
+        skipped=skipped,
+        finished=finished,
+    )
+
+
+def _non_answers(store: Store, plan: int, answers: Sequence[Answer]) -> Iterator[tuple[str, str, str]]:
+    for position, answer in enumerate(answers):
+        if answer.status in ("refused", "unreadable", "truncated"):
+            yield answer.item, answer.status, store.text(plan, position)[:EXAMPLE_LENGTH]
+
+
+def _notes(store: Store, plan: int, questions: int) -> Iterator[str]:
+    """What the back end had to say: adapted settings, filters and failures."""
+    counts: Counter[str] = Counter()
+    for role, notes, count in store.notes(plan):
+        counts.update({note if role == "subject" else f"The {role}: {note}": count for note in notes})
+    for note, count in counts.most_common(NOTES):
+        yield note if count == questions else f"{note} ({count:,} of {questions:,} prompts)"

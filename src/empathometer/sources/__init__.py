@@ -1,0 +1,1 @@
+"""Where items come from: pinned published files, and users' own tables."""

@@ -1,0 +1,1 @@
+"""Intervals, tests and reliability, on arrays. Nothing here knows what is being measured."""

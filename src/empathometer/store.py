@@ -1,0 +1,283 @@
+"""A run folder: one SQLite file of plans, questions, requests and replies. docs/run-folder.md gives the format."""
+
+import hashlib
+import json
+import math
+import sqlite3
+import struct
+import sys
+from array import array
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from empathometer.errors import InputError, Stopped
+from empathometer.questions import Answer, Question, Reading, Reply, Request, Role, format_from_json
+
+FORMAT = 1
+FILE = "run.sqlite"
+APPLICATION = 0x454D5054  # "EMPT", which tells this file from any other SQLite file.
+SCHEMA = f"""
+BEGIN;
+CREATE TABLE plans (
+    id INTEGER PRIMARY KEY, slot TEXT NOT NULL, plan TEXT NOT NULL UNIQUE, turn INTEGER NOT NULL,
+    started TEXT NOT NULL, outcome TEXT NOT NULL
+);
+CREATE TABLE questions (
+    plan INTEGER NOT NULL REFERENCES plans, position INTEGER NOT NULL, role TEXT NOT NULL, item TEXT NOT NULL,
+    repeat INTEGER NOT NULL, cluster TEXT NOT NULL, facet TEXT, key TEXT NOT NULL,
+    request INTEGER NOT NULL REFERENCES requests, PRIMARY KEY (plan, position)
+) WITHOUT ROWID;
+CREATE TABLE requests (
+    id INTEGER PRIMARY KEY, digest BLOB NOT NULL UNIQUE, answer TEXT NOT NULL, readout TEXT NOT NULL,
+    reason INTEGER NOT NULL, max_tokens INTEGER NOT NULL, temperature REAL NOT NULL, pictures TEXT NOT NULL,
+    messages TEXT NOT NULL
+);
+CREATE TABLE replies (
+    request INTEGER PRIMARY KEY REFERENCES requests, text TEXT NOT NULL, finish TEXT NOT NULL, probabilities BLOB,
+    notes TEXT NOT NULL, input_tokens INTEGER, output_tokens INTEGER
+);
+CREATE TABLE pictures (sha256 TEXT PRIMARY KEY, content BLOB NOT NULL);
+PRAGMA application_id = {APPLICATION};
+PRAGMA user_version = {FORMAT};
+COMMIT;
+"""
+_JOINED = """questions JOIN requests ON requests.id = questions.request
+    LEFT JOIN replies ON replies.request = questions.request WHERE plan = ? AND position >= ?"""
+_REPLY = "text, finish, probabilities, notes, input_tokens, output_tokens"
+_ANSWER = "item, cluster, key, facet, repeat, role, answer, text, finish, probabilities"
+
+
+@dataclass(frozen=True)
+class SavedPlan:
+    """Plans with the same `slot` are versions of one thing, of which the one with the highest `turn` is reported."""
+
+    id: int
+    slot: str
+    plan: Mapping[str, Any]
+    turn: int
+    started: str
+    outcome: Mapping[str, Any]
+
+
+class Store:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._db = connection
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        self._db.execute("BEGIN")
+        with self._db:
+            yield
+
+    def begin_plan(self, slot: str, plan: Mapping[str, Any]) -> int:
+        """Make this plan the latest. A plan that is run again keeps its row, and lists its questions afresh."""
+        ((plan_id,),) = self._db.execute(
+            """INSERT INTO plans VALUES (NULL, ?, ?, (SELECT COALESCE(MAX(turn), 0) + 1 FROM plans), ?, '{}')
+            ON CONFLICT (plan) DO UPDATE SET turn = excluded.turn, outcome = json_remove(outcome, '$.finished', '$.skipped')
+            RETURNING id""",
+            (slot, json.dumps(plan, sort_keys=True), datetime.now(UTC).isoformat(timespec="seconds")),
+        )
+        self._db.execute("DELETE FROM questions WHERE plan = ?", (plan_id,))
+        return int(plan_id)
+
+    def note_outcome(self, plan: int, **outcome: Any) -> None:
+        self._db.execute("UPDATE plans SET outcome = json_patch(outcome, ?) WHERE id = ?", (json.dumps(outcome), plan))
+
+    def add_questions(self, plan: int, start: int, asked: Iterable[tuple[Question, Request]]) -> int:
+        """List questions from position `start`, and give the next free position."""
+        for question, request in asked:
+            pictures = {hashlib.sha256(picture).hexdigest(): picture for picture in request.pictures}
+            self._db.executemany("INSERT OR IGNORE INTO pictures VALUES (?, ?)", pictures.items())
+            how = (request.answer.json, request.readout, request.reason, request.max_tokens, request.temperature)
+            self._db.execute(
+                "INSERT OR IGNORE INTO requests VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
+                (request.id, *how, " ".join(pictures), json.dumps(request.messages)),
+            )
+            what = (question.role, question.item, question.repeat, question.cluster, question.facet)
+            self._db.execute(
+                "INSERT INTO questions SELECT ?, ?, ?, ?, ?, ?, ?, ?, id FROM requests WHERE digest = ?",
+                (plan, start, *what, json.dumps(question.key), request.id),
+            )
+            start += 1
+        return start
+
+    def missing(self, plan: int, start: int, role: Role) -> Sequence[int]:
+        """The requests that have no reply, or only a failure. A prompt that two questions share is listed once."""
+        query = f"SELECT DISTINCT requests.id FROM {_JOINED} AND role = ? AND COALESCE(finish, 'error') = 'error' ORDER BY position"
+        return array("q", (request for (request,) in self._db.execute(query, (plan, start, role))))
+
+    def request(self, request: int) -> Request:
+        (row,) = self._db.execute("SELECT * FROM requests WHERE id = ?", (request,))
+        _, digest, answer, readout, reason, max_tokens, temperature, names, messages = row
+        query = "SELECT content FROM pictures WHERE sha256 = ?"
+        pictures = [self._db.execute(query, (name,)).fetchone()[0] for name in names.split()]
+        return Request(
+            digest,
+            json.loads(messages),
+            format_from_json(answer),
+            readout,
+            bool(reason),
+            max_tokens,
+            temperature,
+            pictures,
+        )
+
+    def save(self, request: Request, reply: Reply) -> None:
+        text = reply.text.encode(errors="replace").decode()  # JSON can carry half an emoji, and SQLite cannot.
+        packed = reply.probabilities and struct.pack(f"<{len(reply.probabilities)}d", *reply.probabilities)
+        self._db.execute(
+            "INSERT OR REPLACE INTO replies SELECT id, ?, ?, ?, ?, ?, ? FROM requests WHERE digest = ?",
+            (text, reply.finish, packed, json.dumps(reply.notes), reply.input_tokens, reply.output_tokens, request.id),
+        )
+
+    def reply(self, request: Request) -> Reply | None:
+        query = (
+            f"SELECT {_REPLY} FROM requests JOIN replies ON replies.request = id WHERE digest = ? AND finish != 'error'"
+        )
+        row = self._db.execute(query, (request.id,)).fetchone()
+        return row and _reply(*row)
+
+    def plans(self) -> list[SavedPlan]:
+        rows = self._db.execute("SELECT * FROM plans ORDER BY turn")
+        return [
+            SavedPlan(id, slot, json.loads(plan), turn, at, json.loads(outcome))
+            for id, slot, plan, turn, at, outcome in rows
+        ]
+
+    def answers(self, plan: int, start: int = 0) -> list[Answer]:
+        """Replies are read afresh each time, so that a better reader improves old runs too."""
+        return [
+            _answer(*row)
+            for row in self._db.execute(f"SELECT {_ANSWER} FROM {_JOINED} ORDER BY position", (plan, start))
+        ]
+
+    def text(self, plan: int, position: int) -> str:
+        return str(
+            self._db.execute(
+                f"SELECT COALESCE(text, '') FROM {_JOINED} ORDER BY position LIMIT 1", (plan, position)
+            ).fetchone()[0]
+        )
+
+    def notes(self, plan: int) -> Iterator[tuple[Role, list[str], int]]:
+        """Each distinct set of notes on replies, with the role that gave them and their number."""
+        query = f"SELECT role, notes, COUNT(*) FROM {_JOINED} AND notes != '[]' GROUP BY role, notes"
+        return ((role, json.loads(notes), count) for role, notes, count in self._db.execute(query, (plan, 0)))
+
+    def exchanges(self, plan: int) -> Iterator[dict[str, Any]]:
+        """Every question that has a reply, with all its text."""
+        columns = f"readout, messages, pictures, notes, input_tokens, output_tokens, {_ANSWER}"
+        query = f"SELECT {columns} FROM {_JOINED} AND finish IS NOT NULL ORDER BY position"
+        for readout, messages, pictures, notes, tokens_in, tokens_out, *row in self._db.execute(query, (plan, 0)):
+            answer, (shown, text, finish, packed) = _answer(*row), row[-4:]
+            options = getattr(format_from_json(shown), "options", None)
+            yield {
+                **{name: getattr(answer, name) for name in ("role", "item", "repeat", "cluster", "facet")},
+                "messages": json.loads(messages),
+                "pictures": pictures.split(),
+                "options": options,
+                "key": answer.key,
+                "readout": readout,
+                "reply": text,
+                "status": answer.status,
+                "value": answer.value,
+                "choice": options[answer.value] if options and isinstance(answer.value, int) else None,
+                "probabilities": packed and [None if math.isnan(p) else p for p in _unpacked(packed)],
+                "finish": finish,
+                "notes": json.loads(notes),
+                "input_tokens": tokens_in,
+                "output_tokens": tokens_out,
+            }
+
+
+def _unpacked(packed: bytes) -> Sequence[float]:
+    return struct.unpack(f"<{len(packed) // 8}d", packed)
+
+
+def _reply(text: str, finish: Any, packed: bytes | None, notes: str = "[]", *tokens: int | None) -> Reply:
+    return Reply(text, finish, None if packed is None else _unpacked(packed), _key(notes), *tokens)
+
+
+_key = lru_cache(maxsize=65536)(json.loads)  # A large study repeats few keys, which its answers can then share.
+
+
+@lru_cache(maxsize=4096)
+def _read(answer: str, text: str, finish: str | None, packed: bytes | None) -> tuple[Reading, float | None]:
+    if finish is None:
+        return Reading("unasked"), None
+    reply = _reply(text, finish, packed)
+    reading = reply.read(format_from_json(answer))
+    return reading, sum(reply.probabilities) if reply.probabilities and reading.status == "answered" else None
+
+
+def _answer(item: str, cluster: str, key: str, facet: str | None, repeat: int, role: Any, *reply: Any) -> Answer:
+    reading, mass = _read(*reply)
+    facet = facet and sys.intern(facet)
+    return Answer(
+        item, sys.intern(cluster), reading.status, reading.value, _key(key), facet, repeat, mass, sys.intern(role)
+    )  # type: ignore[arg-type]
+
+
+def _check_format(connection: sqlite3.Connection, path: Path) -> None:
+    ((application,),), ((version,),) = (
+        connection.execute("PRAGMA application_id"),
+        connection.execute("PRAGMA user_version"),
+    )
+    if application != APPLICATION:
+        raise InputError(f"{path} is not an empathometer run. Choose another folder.")
+    if version > FORMAT:
+        raise InputError(f"{path} has format {version}, and this release reads up to {FORMAT}. Upgrade empathometer.")
+
+
+@contextmanager
+def reading(folder: Path) -> Iterator[Store]:
+    """A consistent view of a run, even one that is still going on."""
+    path = folder / FILE
+    if not path.is_file():
+        raise InputError(f"{folder} is not a run folder: it has no {FILE}.")
+    try:
+        with closing(
+            sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True, isolation_level=None)
+        ) as connection:
+            connection.execute("BEGIN")
+            _check_format(connection, path)
+            yield Store(connection)
+    except sqlite3.DatabaseError as error:
+        raise InputError(f"Cannot read {path}: {error}.") from error
+
+
+@contextmanager
+def writing(folder: Path) -> Iterator[Store]:
+    """The only writer of a run. The system lets go of its lock even if the process is killed."""
+    path = folder / FILE
+    with ExitStack() as stack:
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            stack.enter_context(FileLock(folder / "run.lock", timeout=0))
+            connection = stack.enter_context(closing(sqlite3.connect(path, isolation_level=None)))
+            if not connection.execute("SELECT name FROM sqlite_master").fetchall():
+                connection.executescript(SCHEMA)
+            _check_format(connection, path)
+            # Each reply is then committed for the price of one write, and survives a killed process.
+            connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
+        except Timeout as error:
+            raise InputError(
+                f"{folder} is busy: another run is writing to it. Wait, or choose another with -o."
+            ) from error
+        except (OSError, sqlite3.DatabaseError) as error:
+            raise InputError(
+                f"Cannot write to {folder}: {getattr(error, 'strerror', error)}. Choose another with -o."
+            ) from error
+        try:
+            yield Store(connection)
+        except sqlite3.OperationalError as error:
+            raise Stopped(f"Cannot write to {path}: {error}. Is the disk full?") from error
+        finally:
+            with suppress(sqlite3.OperationalError):  # Back to a single file, unless someone is reading it.
+                connection.executescript("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE;")
