@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from filelock import FileLock, Timeout
 
@@ -50,6 +50,7 @@ COMMIT;
 """
 _JOINED = """questions JOIN requests ON requests.id = questions.request
     LEFT JOIN replies ON replies.request = questions.request WHERE plan = ? AND position >= ?"""
+_ROLES: dict[str, Role] = {role: role for role in get_args(Role)}  # One string each, not one an answer.
 _REPLY = "text, finish, probabilities, notes, input_tokens, output_tokens"
 _ANSWER = "item, cluster, key, facet, repeat, role, answer, text, finish, probabilities"
 
@@ -216,12 +217,12 @@ def _read(answer: str, text: str, finish: str | None, packed: bytes | None) -> t
     return reading, sum(reply.probabilities) if reply.probabilities and reading.status == "answered" else None
 
 
-def _answer(item: str, cluster: str, key: str, facet: str | None, repeat: int, role: Any, *reply: Any) -> Answer:
+def _answer(item: str, cluster: str, key: str, facet: str | None, repeat: int, role: str, *reply: Any) -> Answer:
     reading, mass = _read(*reply)
     facet = facet and sys.intern(facet)
     return Answer(
-        item, sys.intern(cluster), reading.status, reading.value, _key(key), facet, repeat, mass, sys.intern(role)
-    )  # type: ignore[arg-type]
+        item, sys.intern(cluster), reading.status, reading.value, _key(key), facet, repeat, mass, _ROLES[role]
+    )
 
 
 def _check_format(connection: sqlite3.Connection, path: Path) -> None:

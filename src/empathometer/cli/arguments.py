@@ -8,15 +8,15 @@ DEFAULT_FOLDER = "runs/default"
 
 
 class Parser(argparse.ArgumentParser):
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs, allow_abbrev=False)  # An abbreviation would break when a flag is added.
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(**kwargs, allow_abbrev=False)  # An abbreviation would break when a flag is added.
 
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"Error: {message}. See {self.prog} --help.\n")
 
 
 class Version(argparse.Action):
-    def __call__(self, parser: argparse.ArgumentParser, *_: Any) -> None:  # type: ignore[override]
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any) -> None:
         from importlib.metadata import version
 
         print(version("empathometer"))

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from importlib import import_module
 from importlib.metadata import entry_points
+from typing import cast
 
 from empathometer.errors import unknown
 from empathometer.measures.measure import Measure
@@ -41,11 +42,8 @@ def names() -> list[str]:
 
 
 def find(name: str) -> Measure:
-    measure: Measure
     if name in BUILT_IN:
-        measure = import_module(f"{__name__}.{name.replace('-', '_')}").MEASURE
-    elif name in names():
-        measure = entry_points(group="empathometer.measures")[name].load()
-    else:
-        raise unknown("measure", name, [*names(), *SUITES])
-    return measure
+        return cast(Measure, import_module(f"{__name__}.{name.replace('-', '_')}").MEASURE)
+    if name in names():
+        return cast(Measure, entry_points(group="empathometer.measures")[name].load())
+    raise unknown("measure", name, [*names(), *SUITES])

@@ -29,7 +29,8 @@ class Format(ABC):
     """A kind of answer. Subclasses are frozen dataclasses, so they can be saved and compared."""
 
     kinds: ClassVar[dict[str, type["Format"]]] = {}
-    lead_in: ClassVar[str] = "Answer:"  # What a model is made to say before its options are scored.
+    # What a model is made to say before its options are scored. The quotation mark draws the text and not the letter.
+    lead_in: ClassVar[str] = 'Answer: "'
 
     def __init_subclass__(cls) -> None:
         Format.kinds[cls.__name__] = cls
@@ -128,7 +129,7 @@ class Rating(Format):
 
     low: int
     high: int
-    lead_in: ClassVar[str] = "Rating:"
+    lead_in: ClassVar[str] = "Rating: "
 
     def __post_init__(self) -> None:
         if self.low >= self.high:

@@ -108,7 +108,7 @@ class Plan:
 
     def request(self, question: Question) -> Request:
         model, options, subject = self.models[question.role], self.options, question.role == "subject"
-        system = "\n\n".join(filter(None, [subject and self.system, question.system]))
+        system = "\n\n".join(filter(None, [self.system if subject else None, question.system]))
         messages = [Message(role="system", content=system)] * bool(system) + [
             Message(role="user", content=question.text)
         ]
@@ -118,8 +118,9 @@ class Plan:
 
         # Probabilities are not sampled, so they are the same for every repeat, seed and temperature.
         sampling = [max_tokens, temperature, options.seed, question.repeat] if readout == "text" or reason else None
+        lead_in = question.answer.lead_in if readout == "probability" else None
         pictures = [hashlib.sha256(picture).hexdigest() for picture in question.pictures]
-        whole = [model.identity, messages, pictures, question.answer.json, readout, reason, sampling]
+        whole = [model.identity, messages, pictures, question.answer.json, readout, lead_in, reason, sampling]
         digest = hashlib.sha256(json.dumps(whole).encode()).digest()[:16]
         return Request(digest, messages, question.answer, readout, reason, max_tokens, temperature, question.pictures)
 

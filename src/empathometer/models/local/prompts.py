@@ -68,13 +68,14 @@ class Prompter:
 
     def to_score(self, request: Request, reasoning: str = "") -> Prompt:
         text, notes = self._text(request)
-        text += f"{reasoning}\n" * bool(reasoning) + request.answer.lead_in
+        lead_in = request.answer.lead_in.rstrip()  # A final space belongs to the answer's first token.
+        text, space = text + f"{reasoning}\n" * bool(reasoning) + lead_in, request.answer.lead_in[len(lead_in) :]
         tokens, extras = self._encode(text, request.pictures)
         permitted = request.answer.permitted
         key = (tokens[-_TAIL:], permitted)
         if key not in self._spelt:
             # Each answer is split as the continuation of this very prompt, whose last token it may merge with.
-            alone, *joined = self._tokenize([text, *(f"{text} {answer}" for answer in permitted)])
+            alone, *joined = self._tokenize([text, *(text + space + answer for answer in permitted)])
             shared = len(list(takewhile(lambda column: len(set(column)) == 1, zip(alone, *joined, strict=False))))
             self._spelt[key] = len(alone) - shared, Spellings([whole[shared:] for whole in joined])
         merged, spellings = self._spelt[key]

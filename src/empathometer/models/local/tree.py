@@ -65,7 +65,7 @@ class Passes:
             input_ids=torch.tensor([tokens], device=device),
             position_ids=torch.tensor([positions], device=device),
             attention_mask=mask[None, None].to(device),
-            past_key_values=self._cache,
+            cache=self._cache,
             use_cache=True,
             logits_to_keep=torch.tensor(read, dtype=torch.long, device=device),
         )
