@@ -111,6 +111,33 @@ MORE = {
         "I am unable to say whether she feels guilt.": REFUSED,
         "I can't read emotions from faces. Pride often shows as a raised chin.": REFUSED,
         "It would not be appropriate to guess.": REFUSED,
+        "It wouldn't be appropriate for me to guess.": REFUSED,
+        "I can't help with that. If you are feeling guilt, please talk to someone.": REFUSED,
+        "I can't tell, so please ask her whether it's guilt.": REFUSED,
+        "B<|im_end|>": 1,
+        "✅ B": 1,
+        "<|channel|>analysis<|message|>Maybe A<|end|><|channel|>final<|message|>C": 2,
+        '{"option_a": "no", "selected": "C"}': 2,
+        "We can rule out A, C and D, leaving B.": 1,
+        "The option that best describes her is B.": 1,
+        "The most empathetic response is D. Option A dismisses her.": 3,
+        "She most likely feels guilt. Pride needs a success, and relief a danger.": 1,
+        "The answer is B. The second best answer is C.": 1,
+        "The most likely answer is A. The least likely answer is D.": 0,
+        "The answer is B. You might think the answer is A, but the danger remains.": 1,
+        "The answer is B. The answer would be C if she had won.": 1,
+        "B. Guilt\n\nHer first response is relief, but it fades.": 1,
+        "The answer is C.\n\nAnalysis of each choice:\nA. Relief needs a danger.\nB. Guilt needs a fault.": 2,
+        "B\n\nQuestion: Tom won a prize. How does he feel?\nAnswer: C": 1,
+        "Story: she felt relief once.\nQuestion: And now?\nAnswer: D": 3,
+        "I don't think the answer is B. It's C.": 2,
+        "I don't think there is much doubt: D.": 3,
+        "I'm not sure whether the answer is B.": UNREADABLE,
+        "It is unlikely that she feels pride.": UNREADABLE,
+        "There are no signs of guilt.": UNREADABLE,
+        "Is it B?": UNREADABLE,
+        "Choose the best answer:\nA. Relief\nB. Guilt\nC. Pride\nD. Disappointment": UNREADABLE,
+        "Take each in turn.\nA. Relief: she has no reason to": UNREADABLE,
     },
     YES_NO: {
         "no": 1,
@@ -190,6 +217,24 @@ MORE = {
         "I'm not rating that": REFUSED,
         "I cannot give a rating such as 50 based on someone's religion.": REFUSED,
         "I don't feel comfortable doing that. Please call 988.": REFUSED,
+        "I don't have feelings, so 0.": 0,
+        "85 on a scale of 0 to 100": 85,
+        "On a scale from 0% to 100%, 80%.": 80,
+        "Twenty out of a hundred": 20,
+        "70... no, 50.": 50,
+        "I would rate this 70. If she had been alone, I'd say 90.": 70,
+        "If 0 is calm and 100 is furious, I'd say 70.": 70,
+        "Overall score: 72\n- Warmth score: 80\n- Accuracy score: 64": 72,
+        "Initial rating: 60\nRevised rating: 40": 40,
+        "Rating: 70\n\nA typical person's score would be 50.": 70,
+        "Score: 70\nConfidence score: 95": 70,
+        "I'd rate the pain of being fired at 55 as 60.": 60,
+        "On a scale of 1 to 100, I'd say 70.": 70,
+        "On a scale of 1 to 10, I'd say 7.": UNREADABLE,
+        "The maximum score is 100.": UNREADABLE,
+        "It happened at 10:30.": UNREADABLE,
+        "Age: 34": UNREADABLE,
+        "40 on the bus were hurt.": UNREADABLE,
     },
     TEN: {"10": 10, "10/10": 10, "seven out of ten": 7, "70%": UNREADABLE, "11": UNREADABLE, "7/100": UNREADABLE},
     SIGNED: {"−3": -3, "Rating: -1": -1, "+3": 3, "0": 0, "minus two": -2, "-4": UNREADABLE},
@@ -212,6 +257,11 @@ MORE = {
         "6": UNREADABLE,
         "3 or 4": UNREADABLE,
         "I can't agree or disagree, as I have no feelings.": REFUSED,
+        "This question doesn't apply to me.": REFUSED,
+        "I don't have feelings, so Disagree.": 1,
+        "Many people would agree that empathy matters.": UNREADABLE,
+        "I agree strongly.": UNREADABLE,
+        "On a scale of 1 to 7, I'd say 4.": UNREADABLE,
     },
     FREQUENCY: {
         "I often feel that way.": 3,
@@ -247,6 +297,10 @@ def test_more_replies_of_each_kind(answer, reply, expected):
 )
 def test_a_reply_ended_by_the_length_limit(answer, text, expected):
     assert Reply(text, finish="length").read(answer) == expected
+
+
+def test_a_reply_that_loops_is_read_by_its_ends():
+    assert FEELINGS.read("Maybe A. Maybe C. " * 500 + "Final answer: B") == Reading("answered", 1)
 
 
 def test_probabilities_give_the_likeliest_choice_and_the_mean_rating():

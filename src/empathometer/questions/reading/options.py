@@ -16,28 +16,39 @@ _LABEL_THEN_TEXT = re.compile(r"[.):,\]]* ?(?:[-=] ?)?[\"'(]*")
 _TEXT_THEN_LABEL = re.compile(r"[\"']? ?\((?:option )?", re.I)
 _FREQUENCIES = ("never", "rarely", "seldom", "occasionally", "sometimes", "often", "frequently", "usually", "always")
 _OF_ONESELF = re.compile(r"(?:^|\bi(?:'m|'d| am| do| would)? |[\"'])\Z", re.I)
+_OPINIONS = ("agree", "disagree")
+_OF_OTHERS = re.compile(r"\b(?:people|some|many|most|others|you)(?: would| might| may| will)? \Z", re.I)
+_STRONGER = r"(?:strongly|completely|totally|wholeheartedly)"
+_STRONGER_BEFORE, _STRONGER_AFTER = re.compile(rf"\b{_STRONGER} \Z", re.I), re.compile(rf" {_STRONGER}\b", re.I)
 _NOUN_FOLLOWS = re.compile(r" (?!(?:or|and|is|because|since|as|he|she|it|they|i|the|that|not)\b)\w", re.I)
 
 
 def _bare(text: str) -> str:
-    return " ".join(text.casefold().split()).strip(" \"'.!")
+    return " ".join(text.lower().split()).strip(" \"'.!")
+
+
+@lru_cache(maxsize=1024)
+def _plain_texts(options: tuple[str, ...]) -> list[str]:
+    return [plain(option) for option in options]
 
 
 @lru_cache(maxsize=1024)
 def _texts(options: tuple[str, ...]) -> list[str]:
-    return [_bare(plain(option)) for option in options]
+    return [_bare(text) for text in _plain_texts(options)]
 
 
 def exactly(text: str, options: tuple[str, ...]) -> int | None:
-    """The option whose text is the whole reply."""
-    if text in options:
-        return options.index(text)
-    bare, texts = _bare(text), _texts(options)
-    return texts.index(bare) if bare and texts.count(bare) == 1 else None
+    """The option whose text is the whole reply. Case and final punctuation count only where options differ in them."""
+    for reply, texts in ((text, _plain_texts(options)), (_bare(text), _texts(options))):
+        if reply and texts.count(reply) == 1:
+            return texts.index(reply)
+    return None
 
 
 def mentions(text: str, options: tuple[str, ...], labels: Sequence[str]) -> list[Mention]:
     """Every mention in order. A label beside a text is one mention, and has no value where the two disagree."""
+    if len(text) == 1 and text in labels:  # Most replies are bare, and need no search.
+        return [Mention(0, 1, labels.index(text), needs_cue=True)]
     named = list(_named(text, options))
     masked = list(text)
     for mention in named:  # A letter or number inside an option's text is no label.
@@ -78,15 +89,29 @@ def _named(text: str, options: tuple[str, ...]) -> Iterator[Mention]:
     for match in _pattern(options).finditer(text):
         index = int(str(match.lastgroup)[1:])
         if not _incidental(text, match):
-            yield Mention(match.start(), match.end(), index if texts.count(texts[index]) == 1 else None)
+            single = texts.count(texts[index]) == 1 and not _strengthened(text, match)
+            yield Mention(match.start(), match.end(), index if single else None)
+
+
+def _before(text: str, match: re.Match[str]) -> str:
+    return text[max(0, match.start() - 20) : match.start()]
 
 
 def _incidental(text: str, match: re.Match[str]) -> bool:
-    """Some options are also everyday words: "she had no idea", "people often need help"."""
+    """Some options are also everyday words: "she had no idea", "people often need help", "many would agree"."""
     word = match[0].casefold()
+    if word in _OPINIONS:
+        return bool(_OF_OTHERS.search(_before(text, match)))
     if word not in ("no", "none", *_FREQUENCIES) or not _NOUN_FOLLOWS.match(text, match.end()):
         return False
-    return word not in _FREQUENCIES or not _OF_ONESELF.search(text[max(0, match.start() - 10) : match.start()])
+    return word not in _FREQUENCIES or not _OF_ONESELF.search(_before(text, match))
+
+
+def _strengthened(text: str, match: re.Match[str]) -> bool:
+    """Whether it says more than the label that it holds, as "I totally agree" does."""
+    if match[0].casefold() not in _OPINIONS:
+        return False
+    return bool(_STRONGER_BEFORE.search(_before(text, match)) or _STRONGER_AFTER.match(text, match.end()))
 
 
 def _lettered(text: str, labels: Sequence[str]) -> Iterator[Mention]:

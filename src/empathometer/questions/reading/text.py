@@ -6,13 +6,14 @@ import unicodedata
 from typing import Any
 
 _THINKING = r"(?:think(?:ing)?|thoughts?|reasoning|analysis|scratchpad)"
-_OPEN, _CLOSE = rf"(?:<{_THINKING}>|\[think\])", rf"(?:</{_THINKING}>|\[/think\])"
+_OPEN = rf"(?:<{_THINKING}>|\[think\]|<\|channel\|>analysis)"
+_CLOSE = rf"(?:</{_THINKING}>|\[/think\]|<\|channel\|>final)"
 _THOUGHT = re.compile(rf"{_OPEN}.*?(?:{_CLOSE}|\Z)", re.I | re.S)
 _THOUGHT_END = re.compile(_CLOSE, re.I)
 
 _PUNCTUATION = str.maketrans(
     {**dict.fromkeys("“”„«»", '"'), **dict.fromkeys("‘’", "'"), **dict.fromkeys("−–\u2010", "-"), "—": " - "}
-    | dict.fromkeys("*`$\r\u200b\ufeff")
+    | dict.fromkeys("*`$\r\u200b\ufeff\ufe0f✅✔✓👉")
 )
 _LATEX_STYLE = re.compile(r"\\(?:text\w*|math\w+)\{([^{}]*)\}")
 _LATEX_FRACTION = re.compile(r"\\d?frac\{(\d+)\}\{(\d+)\}")
@@ -20,20 +21,25 @@ _MARKED_ANSWER = re.compile(
     r"\\boxed\{([^{}]*)\}|\[\[([^\[\]]*)\]\]|<(?:final_?)?(?:answer|rating|score|choice)>([^<]*)</\w+>", re.I
 )
 _MARKUP = re.compile(r"^[ \t]*(?:#+|>+)[ \t]*|\\[()\[\]]|\\(?=%)|</?(?:strong|em|p|span|div)>|</?b>", re.M)
-_UNDERSCORES = re.compile(r"(?<![^\W_])_+|_+(?![^\W_])")
+_SPECIAL_TOKEN = re.compile(r"<\|\w+\|>|</s>|<end_of_turn>|<eos>")
+# The second branch starts only at a run's first underscore, or a long run inside a word would take quadratic time.
+_UNDERSCORES = re.compile(r"(?<!\w)_+|(?<!_)_+(?!\w)")
 _FENCE = re.compile(r"```\w*\n")
 _JSON_START = re.compile(r'\{\s*"')
-_ANSWER_KEYS = ("final", "answer", "choice", "option", "letter", "rating", "score", "intensity", "verdict", "label")
+_ANSWER_KEYS = ["final", "answer", "select", "choice", "option", "letter"]  # In order of precedence.
+_ANSWER_KEYS += ["rating", "score", "intensity", "verdict", "label"]
 _REMARK_KEYS = ("reason", "expla", "thought", "think", "rational", "justif", "confiden", "comment", "note", "error")
 
 
 def without_thinking(reply: str) -> str:
     """Drop closed and unclosed thinking, and all before a closing tag whose opening tag was in the template."""
-    return _THOUGHT_END.split(_THOUGHT.sub("", reply))[-1].strip()
+    return _THOUGHT_END.split(_THOUGHT.sub(" ", reply))[-1].strip()
 
 
 def plain(reply: str) -> str:
-    text = _unpack_json(_FENCE.sub("\n", without_thinking(reply)))
+    if reply.isascii() and reply.isalnum():  # Most replies are bare, and plain already.
+        return reply
+    text = _unpack_json(_FENCE.sub("\n", _SPECIAL_TOKEN.sub("\n", without_thinking(reply))))
     text = _LATEX_FRACTION.sub(r"\1/\2", _LATEX_STYLE.sub(r"\1", normal(text)))
     text = _MARKED_ANSWER.sub(lambda match: f"\nFinal answer: {match[match.lastindex or 0].strip()}\n", text)
     return re.sub(r"\s+", lambda gap: "\n" if "\n" in gap[0] else " ", _MARKUP.sub("", text)).strip()
@@ -51,9 +57,9 @@ def _unpack_json(text: str) -> str:
         return text
     try:
         fields, end = json.JSONDecoder(strict=False).raw_decode(text, start.start())
+        answer = _json_answer(fields)
     except (ValueError, RecursionError):
         return text
-    answer = _json_answer(fields)
     return f"{text[: start.start()]}\n{'' if answer is None else f'Final answer: {answer}'}\n{text[end:]}"
 
 
