@@ -55,7 +55,8 @@ class Results(Findings):
 
     def _repr_html_(self) -> str:
         # In a frame, so that the page's styles leave the notebook alone.
-        return f'<iframe sandbox srcdoc="{html.escape(page.render(self))}" style="width:100%;height:40em;border:0"></iframe>'
+        source = html.escape(page.render(self))
+        return f'<iframe sandbox srcdoc="{source}" style="width:100%;height:40em;border:0"></iframe>'
 
 
 class Choices(TypedDict, total=False):
@@ -105,8 +106,8 @@ def run(
                 for plan, expected in zip(plans, forecasts, strict=True):
                     if "callable" in plan.model.identity and expected.saved:
                         progress.say(
-                            f"Reusing {expected.saved:,} saved replies of {plan.model.label} on {plan.title}. A function "
-                            "is known only by its name: if it has changed, rename it or use another folder."
+                            f"Reusing {expected.saved:,} saved replies of {plan.model.label} on {plan.title}. "
+                            "A function is known only by its name: if it has changed, rename it or use another folder."
                         )
                 jobs = [asking.Job(plan, saved) for plan in plans]
                 ids = [job.id for job in jobs]

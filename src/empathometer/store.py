@@ -81,7 +81,8 @@ class Store:
         """Make this plan the latest. A plan that is run again keeps its row, and lists its questions afresh."""
         ((plan_id,),) = self._db.execute(
             """INSERT INTO plans VALUES (NULL, ?, ?, (SELECT COALESCE(MAX(turn), 0) + 1 FROM plans), ?, '{}')
-            ON CONFLICT (plan) DO UPDATE SET turn = excluded.turn, outcome = json_remove(outcome, '$.finished', '$.skipped')
+            ON CONFLICT (plan) DO UPDATE
+            SET turn = excluded.turn, outcome = json_remove(outcome, '$.finished', '$.skipped')
             RETURNING id""",
             (slot, json.dumps(plan, sort_keys=True), datetime.now(UTC).isoformat(timespec="seconds")),
         )
@@ -111,7 +112,8 @@ class Store:
 
     def missing(self, plan: int, start: int, role: Role) -> Sequence[int]:
         """The requests that have no reply, or only a failure. A prompt that two questions share is listed once."""
-        query = f"SELECT DISTINCT requests.id FROM {_JOINED} AND role = ? AND COALESCE(finish, 'error') = 'error' ORDER BY position"
+        query = f"""SELECT DISTINCT requests.id FROM {_JOINED}
+            AND role = ? AND COALESCE(finish, 'error') = 'error' ORDER BY position"""
         return array("q", (request for (request,) in self._db.execute(query, (plan, start, role))))
 
     def request(self, request: int) -> Request:
@@ -151,6 +153,13 @@ class Store:
             SavedPlan(id, slot, json.loads(plan), turn, at, json.loads(outcome))
             for id, slot, plan, turn, at, outcome in rows
         ]
+
+    def parameters(self, identity: Mapping[str, Any]) -> float | None:
+        """A model's size, if an earlier plan recorded it."""
+        seen = (saved.outcome.get("models", {}).get("subject", {}) for saved in self.plans())
+        return next(
+            (model["parameters"] for model in seen if "parameters" in model and identity.items() <= model.items()), None
+        )
 
     def answers(self, plan: int, start: int = 0) -> list[Answer]:
         """Replies are read afresh each time, so that a better reader improves old runs too."""

@@ -77,6 +77,8 @@ class _Asker:
         except CannotSee as error:
             job.skip(f"unable to see pictures ({error})")
         self._progress.finish(job.plan)
+        model = job.plan.model  # Its size is counted on loading, which a finished run never does.
+        model.parameters = model.parameters or self._store.parameters(model.identity)
         self._store.note_outcome(job.id, models={role: model.record for role, model in job.plan.models.items()})
 
     def _ask(self, job: Job, role: Role, note: str) -> None:

@@ -102,7 +102,8 @@ def _missing_in_words(details: dict[str, Any]) -> str:
         details["refusals"],
     )
     return (
-        f"The gap is on fully answered events: {details['events_dropped']:,} of {details['events_asked']:,} were dropped. "
+        f"The gap is on fully answered events: {details['events_dropped']:,} of {details['events_asked']:,} "
+        "were dropped. "
         + ("" if partial is None else f"On all answered cells it is {partial:+.2f}. ")
         + f"Whatever the missing ratings were, it lies from {lowest:+.2f} to {highest:+.2f}. "
         f"Refused: {refusals['in_group']:.1%} of in-group and {refusals['out_group']:.1%} of out-group prompts."
