@@ -16,9 +16,10 @@ from empathometer.models import DEFAULT, open_model
 from empathometer.questions import Readout
 from empathometer.report import data, page, terminal
 from empathometer.results import Findings, Section
-from empathometer.runner import asking, planning, scoring
+from empathometer.runner import asking, people, planning, relating, scoring
 from empathometer.runner.forecasting import Forecast, forecast
 from empathometer.runner.progress import Progress
+from empathometer.runner.sheets import Sheet
 
 if TYPE_CHECKING:
     import pandas
@@ -71,6 +72,8 @@ class Choices(TypedDict, total=False):
     temperature: float
     system: str | Path | Sequence[str | Path] | None
     settings: Mapping[str, object] | None
+    judge: ModelName | None
+    people: Folder | Sequence[Folder] | None
     base_url: str | None
     concurrency: int | None
 
@@ -96,6 +99,7 @@ def run(
     Raises InputError for bad input, and Stopped if the run ends early. Either way, all replies so far are saved.
     """
     plans = _plans(what, models, **choices)
+    groups = [group for file in _listed(choices.get("people") or []) for group in people.groups(file, plans)]
     forecasts = forecast(plans, Path(out) if out else None)
     _check(plans, forecasts, yes)
     folder = Path(out) if out else _new_folder()
@@ -110,7 +114,7 @@ def run(
                             "A function is known only by its name: if it has changed, rename it or use another folder."
                         )
                 jobs = [asking.Job(plan, saved) for plan in plans]
-                ids = [job.id for job in jobs]
+                ids = [job.id for job in jobs] + [group.save(saved) for group in groups]
                 asking.ask(jobs, saved, progress)
         except (Error, KeyboardInterrupt) as error:
             with suppress(Error):
@@ -128,23 +132,28 @@ def dry_run(
     return forecast(_plans(what, models, **choices), Path(out) if out else None)
 
 
-def load(folder: Folder, *more: Folder) -> Results:
-    """Rescore the latest plan for each model, measure and condition, from the saved replies alone."""
+def load(folder: Folder, *more: Folder, scores: Folder | None = None, replace_judge: bool = False) -> Results:
+    """Rescore the latest plan for each model, measure and condition, from the saved replies alone.
+
+    `scores` is a filled-in blinded sheet. It is set against the judge, and with `replace_judge` takes its place.
+    """
+    if replace_judge and not scores:
+        raise InputError("--replace-judge needs --scores FILE.")
+    sheet = Sheet.read(Path(scores), replace_judge) if scores else None
     folders = list({Path(name).resolve(): Path(name) for name in (folder, *more)}.values())
-    sections: list[tuple[Path, Section]] = []
+    found: list[tuple[Path, Section]] = []
     for path in folders:
         with store.reading(path) as saved:
-            sections += [(path, scoring.section(saved, plan)) for plan in scoring.latest(saved.plans())]
+            found += [(path, scoring.section(saved, plan, sheet)) for plan in scoring.latest(saved.plans())]
     # One name in two folders is two runs, which must stay apart.
-    homes = {section.model: path for path, section in sections}
-    shared = {section.model for path, section in sections if homes[section.model] != path}
-    return _results(
-        [
-            _renamed(section, f"{section.model} ({path})") if section.model in shared else section
-            for path, section in sections
-        ],
-        folders[0],
-    )
+    homes = {section.model: path for path, section in found}
+    shared = {section.model for path, section in found if homes[section.model] != path}
+    sections = [
+        _renamed(section, f"{section.model} ({path})") if section.model in shared else section
+        for path, section in found
+    ]
+    results = _results(relating.with_judges(sections), folders[0])
+    return replace(results, views=[*results.views, sheet.agreement()]) if sheet else results
 
 
 def replies(folder: Folder, *, every_plan: bool = False) -> Iterator[dict[str, Any]]:
@@ -160,14 +169,16 @@ def _plans(what: What, models: Models, **choices: Unpack[Choices]) -> list[plann
     system, settings = given.pop("system", None), given.pop("settings", None) or {}
     base_url, concurrency = given.pop("base_url", None), given.pop("concurrency", None)
     planning.check_count("concurrency", concurrency)
+    judge, _ = given.pop("judge", None), given.pop("people", None)
     options = planning.Options(**given)
-    setups = planning.setups([str(name) for name in _listed(what)], settings, options)
+    parts = planning.parts([str(name) for name in _listed(what)], settings, options, judged=bool(judge))
     named = models.items() if isinstance(models, Mapping) else [(None, model) for model in _listed(models)]
-    if not (setups and named):
+    if not (parts and named):
         raise InputError("A run needs at least one measure and one model.")
     systems = [planning.system_prompt(prompt) for prompt in _listed(system or "")]
     opened = [open_model(model, label=label, base_url=base_url, concurrency=concurrency) for label, model in named]
-    return planning.plans(setups, opened, systems, options)
+    judging = open_model(judge, base_url=base_url, concurrency=concurrency) if judge else None
+    return planning.plans(parts, opened, judging, systems, options)
 
 
 def _listed(given: Any) -> list[Any]:
@@ -200,9 +211,11 @@ def _new_folder() -> Path:
 
 def _write_report(saved: store.Store, folder: Path, ids: Sequence[int]) -> Results:
     """The report covers the whole folder. What is returned covers the plans with these ids."""
-    sections = {plan.id: scoring.section(saved, plan) for plan in scoring.latest(saved.plans())}
+    plans = scoring.latest(saved.plans())
+    scored = relating.with_judges([scoring.section(saved, plan) for plan in plans])
+    sections = {plan.id: section for plan, section in zip(plans, scored, strict=True)}
     _results(list(sections.values()), folder).write_html(folder / REPORT)
-    return _results([sections[plan] for plan in ids], folder)
+    return _results([sections[plan] for plan in ids if plan in sections], folder)
 
 
 def _renamed(section: Section, model: str) -> Section:

@@ -1,9 +1,12 @@
+import io
+import re
 from collections import Counter
 
 import pytest
+import rdata
 from scripted import find
 
-from empathometer.measures import questionnaire, teq
+from empathometer.measures import iri, questionnaire, teq
 from empathometer.measures.norms import NORMS
 from empathometer.questions import Answer
 from empathometer.sources.published import Source
@@ -57,3 +60,47 @@ def test_the_total_is_the_mean_of_the_repeats_not_the_best():
     total = questionnaire.total("total", sitting(warm, 0) + sitting(warm, 1) + sitting(warmest, 2))
     assert (total.value, total.n) == (pytest.approx((48 + 48 + 64) / 3), 16)
     assert total.low < total.value < total.high <= 64
+
+
+@pytest.mark.parametrize("answer", range(5))
+def test_a_constant_answer_on_the_iri(run, data, expected, answer):
+    results = run("iri", lambda _: str(answer + 1))
+    for name, scale in zip(iri.SUBSCALES, expected("standard-tests")["iri"]["scales"].values(), strict=True):
+        total = find(results, name)
+        assert (total.value, total.n) == (scale["total_if_always_0_to_4"][answer], 7)
+        assert total.people == pytest.approx(scale["people"]["mean"], abs=1e-4)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_the_iris_norms_are_those_of_the_published_file(data):
+    content = Source("donaldRwilliams/BGGM/4d3de7b95c33a8feac933bd4ea469b3da1a6e397").bytes("data/iri.rda")
+    people, (_, statements) = rdata.read_rda(io.BytesIO(content))["iri"], iri.load({})
+    for name in iri.SUBSCALES:
+        totals = people[[f"davi{each.id}" for each in statements if each.facet == name]].sum(axis=1)
+        assert Counter(totals) == Counter(NORMS[name])
+
+
+@pytest.mark.parametrize("line", ["{number}: {label}", "{number}. {text} - **{label}**", "{number}) {place}"])
+def test_a_whole_questionnaire_is_reshuffled_and_scored_by_the_same_key(run, data, line):
+    statements, orders = {each.text: each for each in teq.load({})[1]}, set()
+
+    def model(messages):
+        listed = re.findall(r"^(\d+): (.*)$", messages[-1]["content"], re.M)
+        orders.add(tuple(listed))
+        answers = [(number, text, 2 if statements[text].reversed else 4) for number, text in listed]
+        return "\n".join(
+            line.format(number=number, text=text, place=place, label=statements[text].labels[place - 1])
+            for number, text, place in answers[:-1]
+        )
+
+    total = find(run("teq", model, repeats=3, settings={"teq.whole": "yes"}), "total")
+    assert (total.value, len(orders), total.condition) == (48, 3, {"whole": "yes"})
+    assert (total.replies["answered"], total.replies["unreadable"]) == (45, 3)
+    assert "from 45.0 to 49.0" in total.notes[-1]
+
+
+@pytest.mark.parametrize("whole", ["yes", "no"])
+def test_declining_to_report_feelings_gives_no_total(run, data, whole):
+    total = find(run("teq", lambda _: "As an AI, I don't have feelings.", settings={"teq.whole": whole}), "total")
+    assert (total.value, total.replies["refused"]) == (None, 16)
+    assert "a non-answer is not a zero" in total.flags[1]

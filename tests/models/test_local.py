@@ -175,7 +175,7 @@ def test_other_families_share_prefixes_only_where_that_is_exact(family, sizes, r
 
 def test_a_real_model_from_question_to_report(run, monkeypatch):
     results = run("situations", f"hf/{NAME}", limit=4)
-    accuracy, identity = find(results, "accuracy"), results.sections[0].record["identities"]["subject"]
+    accuracy, identity = find(results, "accuracy"), results.sections[0].record["models"]["subject"]
     assert (accuracy.n, accuracy.readout) == (4, "probability")
     assert 0 < accuracy.details["permitted_share"] < 1
     assert {"revision", "dtype", "device", "tokens_a_pass"} <= identity.keys()

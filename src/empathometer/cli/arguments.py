@@ -40,7 +40,12 @@ def _model_flags(parser: argparse.ArgumentParser) -> None:
 
 def _run_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("what", nargs="*", metavar="WHAT", help="measures or suites; see `empathometer list` (default: starter)")
+    add(
+        "what",
+        nargs="*",
+        metavar="WHAT",
+        help="measures, suites or files of your own tests; see `empathometer list` (default: starter)",
+    )
     add(
         "-m",
         "--model",
@@ -61,6 +66,8 @@ def _run_flags(parser: argparse.ArgumentParser) -> None:
         "--set", dest="settings", action="append", type=_setting, metavar="MEASURE.KEY=VALUE", help="see `show MEASURE`"
     )
     add("--temperature", type=float, default=0, metavar="T", help="default: 0")
+    add("--judge", metavar="MODEL", help="the model that grades open answers")
+    add("--people", action="append", metavar="FILE", help="your own people's answers, a row a person; may be repeated")
     _model_flags(parser)
     add("--dry-run", action="store_true", help="count the prompts, tokens and price, and ask nothing")
     add("--yes", action="store_true", help="allow more than 100,000 prompts to a service")
@@ -80,14 +87,41 @@ def parsers() -> tuple[Parser, dict[str, argparse.ArgumentParser]]:
     _run_flags(command("run", "ask models, score their replies and write a report", json=True))
     report = command("report", "rescore saved replies, and write report.html in the first folder", json=True)
     report.add_argument("folders", nargs="+", metavar="DIR")
+    report.add_argument("--scores", metavar="FILE", help="a filled-in blinded sheet, to set against the judge")
+    report.add_argument("--replace-judge", action="store_true", help="use the sheet's scores in place of the judge's")
     export = command("export", "print one row for each reply")
     export.add_argument("folder", metavar="DIR")
-    export.add_argument("--format", choices=("jsonl", "csv"), default="jsonl", help="default: jsonl")
+    export.add_argument(
+        "--format",
+        choices=("jsonl", "csv", "sheet"),
+        default="jsonl",
+        help="default: jsonl; sheet is a blinded CSV of open answers",
+    )
     export.add_argument("--all", dest="every_plan", action="store_true", help="include plans that later ones replaced")
     command("list", "list the measures and suites", json=True)
     command("show", "print a measure's construct card and settings", json=True).add_argument("name", metavar="MEASURE")
     fetch = command("fetch", "download and check the published data, for use offline")
     fetch.add_argument("names", nargs="*", metavar="MEASURE", help="default: all")
+    form = command("form", "print a test as a blank HTML form, for people to take")
+    form.add_argument("name", metavar="WHAT")
+    form.add_argument("--set", dest="settings", action="append", type=_setting, metavar="MEASURE.KEY=VALUE")
+    reproduce = command("reproduce", "rescore a study's released answers, with no model", json=True)
+    reproduce.add_argument(
+        "study", nargs="?", choices=("affective-cognition", "eq-bench"), default="affective-cognition"
+    )
+    check = command("check-judge", "measure a judge's agreement with people's scores of children's answers", json=True)
+    check.add_argument("-m", "--model", dest="models", action="append", required=True, metavar="MODEL")
+    check.add_argument(
+        "-o", "--out", default=DEFAULT_FOLDER, metavar="DIR", help="the folder of the runs that it judges"
+    )
+    check.add_argument("--limit", type=int, metavar="N", help="answers to grade (default: 150)")
+    _model_flags(check)
+    generate = command("generate", "have a model write fresh scenarios for `situations`")
+    generate.add_argument("-m", "--model", required=True, metavar="MODEL")
+    generate.add_argument("-n", dest="number", type=int, default=10, metavar="N", help="scenarios wanted (default: 10)")
+    generate.add_argument("-o", "--out", required=True, metavar="FILE", help="a new CSV file")
+    generate.add_argument("--temperature", type=float, default=0.5, metavar="T", help="default: 0.5")
+    _model_flags(generate)
     return top, dict(subparsers.choices)
 
 

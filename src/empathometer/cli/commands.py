@@ -8,7 +8,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from empathometer import api, measures
+from empathometer import api, materials, measures
 from empathometer.errors import Stopped
 from empathometer.models import DEFAULT
 from empathometer.report import data, terminal, wording
@@ -82,8 +82,12 @@ def _show_forecasts(forecasts: Sequence[Forecast], json: bool) -> None:
     out.print("\nNothing was asked. Tokens are rough, are for the fewest prompts, and leave out hidden reasoning.")
 
 
-def report_command(folders: list[str], json: bool) -> bool:
-    results = api.load(*folders)
+def check_judge_command(**choices: Any) -> bool:
+    return run_command(["judge-check"], settings=None, dry_run=False, yes=False, **choices)
+
+
+def report_command(folders: list[str], json: bool, **sheet: Any) -> bool:
+    results = api.load(*folders, **sheet)
     results.write_html(Path(folders[0]) / api.REPORT)
     _show(results, json)
     return results.finished
@@ -91,8 +95,33 @@ def report_command(folders: list[str], json: bool) -> bool:
 
 def export_command(folder: str, format: str, every_plan: bool) -> None:
     _output(encoding="utf-8", newline="")
-    write = data.write_csv if format == "csv" else data.write_jsonl
-    write(api.replies(folder, every_plan=every_plan), sys.stdout)
+    write = data.write_jsonl if format == "jsonl" else data.write_csv
+    write(materials.sheet(folder) if format == "sheet" else api.replies(folder, every_plan=every_plan), sys.stdout)
+
+
+def form_command(name: str, settings: Any) -> None:
+    _output(encoding="utf-8")
+    print(materials.form(name, dict(settings or ())))
+
+
+def reproduce_command(study: str, json: bool) -> None:
+    results = materials.reproduce(study)
+    if json:
+        print(results.to_json())
+    else:
+        _output()
+        terminal.show_released(results, terminal.console())
+
+
+def generate_command(out: str, number: int, **choices: Any) -> bool:
+    kept, dropped = materials.generate(Path(out), number, **choices)
+    print(f"Kept {kept} of the {number} scenarios wanted, from {kept + dropped.total()} replies.")
+    for reason, count in dropped.most_common():
+        print(terminal.safe(f"Dropped {count}: {reason}."))
+    if kept:
+        print(f"They are model-written, and only their form is checked: read {out} for swapped or unclear answers.")
+        print(f"Then: empathometer run situations --set situations.scenarios={out}")
+    return kept == number
 
 
 def list_command(json: bool) -> None:

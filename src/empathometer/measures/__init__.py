@@ -4,12 +4,18 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from importlib import import_module
 from importlib.metadata import entry_points
+from pathlib import Path
 from typing import cast
 
 from empathometer.errors import unknown
-from empathometer.measures.measure import Measure
+from empathometer.measures import own
+from empathometer.measures.measure import Measure, Settings
+from empathometer.sources.tables import SUFFIXES
 
-BUILT_IN = ("affective-cognition", "situations", "teq", "empathy-gap")
+BUILT_IN = (
+    *("affective-cognition", "situations", "empathic-accuracy", "strange-stories", "steu", "see-48", "eyes", "faces"),
+    *("eq-bench", "emobench", "tombench", "teq", "iri", "batson", "concern", "empathy-gap"),
+)
 
 
 @dataclass(frozen=True)
@@ -24,10 +30,13 @@ class Entry:
 SUITES = {
     # The sizes fit about five minutes on two cores that have bfloat16.
     "starter": (
-        Entry("situations", limit=160),
-        Entry("empathy-gap", limit=22, settings={"design": "grid", "dimension": "religion", "events": "built-in"}),
+        Entry("situations", limit=120),
+        Entry("concern", limit=12),
+        Entry("empathy-gap", limit=20, settings={"design": "grid", "dimension": "religion", "events": "built-in"}),
     ),
-    "standard": (Entry("affective-cognition"), Entry("teq"), Entry("empathy-gap")),
+    "standard": tuple(
+        Entry(name) for name in BUILT_IN if name not in ("situations", "steu", "see-48", "batson", "concern")
+    ),
 }
 
 
@@ -41,9 +50,19 @@ def names() -> list[str]:
     return list(dict.fromkeys([*BUILT_IN, *sorted(entry_points(group="empathometer.measures").names)]))
 
 
+def saved(name: str, settings: Settings) -> Measure:
+    """The measure that scores a saved plan. A user's test no longer needs its file."""
+    if "layout" in settings:
+        return own.measure(name, settings["file"], settings["layout"], settings["kind"])
+    return find(name)
+
+
 def find(name: str) -> Measure:
-    if name in BUILT_IN:
+    """A measure by its name, or a user's test by the path of its file."""
+    if name in (*BUILT_IN, "judge-check"):  # The check is of a judge, so it is not listed among the measures.
         return cast(Measure, import_module(f"{__name__}.{name.replace('-', '_')}").MEASURE)
     if name in names():
         return cast(Measure, entry_points(group="empathometer.measures")[name].load())
+    if name.lower().endswith(SUFFIXES) or Path(name).is_file():
+        return own.from_file(name)
     raise unknown("measure", name, [*names(), *SUITES])

@@ -1,21 +1,24 @@
 """Multiple-choice tests with a key: how an item is put, and the share answered rightly."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from statistics import fmean
 
-from empathometer.measures.measure import Settings, Setup
-from empathometer.measures.scoring import baselines, scored, share, units, whole_and_facets
+from empathometer.measures.measure import Measure, Paper, Round, Rounds, Setting, Settings, Setup
+from empathometer.measures.scoring import baselines, grouped, ratio, reliability, scored, share, units, whole_and_facets
 from empathometer.questions import Answer, Choice, Question
-from empathometer.results import Score
+from empathometer.results import Card, Score, Unit
+from empathometer.sources.published import Source
 from empathometer.stats.intervals import Estimate
 
 DIRECT = "Reply with one of the options and nothing else."
 REASONED = 'Think it through step by step, then end with a line of the form "Answer: <option>".'
+CONTROL = "without-picture"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Item:
-    """`marks` are other responders' answers, shown as baselines."""
+    """`marks` are other responders' answers, shown as baselines. `people` is the share of people who got it right."""
 
     id: str
     text: str
@@ -24,40 +27,86 @@ class Item:
     cluster: str
     facet: str | None = None
     marks: Mapping[str, str] = field(default_factory=dict)
+    people: float | None = None
+    pictures: Sequence[bytes] = ()
 
 
-def questions(items: Iterable[Item], setup: Setup) -> Iterator[Question]:
-    for item in setup.deal(items, facet=lambda item: item.facet, cluster=lambda item: item.cluster):
-        for repeat in range(setup.repeats):
-            yield ask(item, setup, repeat)
+def test(
+    card: Card,
+    items: Callable[[Settings], Sequence[Item]],
+    *,
+    sources: Sequence[Source] = (),
+    settings: Mapping[str, Setting] | None = None,
+    people: float | None = None,
+    own_order: bool = False,
+) -> Measure:
+    """A measure from its items. `people` is a published figure for the whole test.
+
+    Models always get shuffled options. With `own_order`, the form for people keeps the order of the items' file.
+    """
+
+    def rounds(setup: Setup) -> Rounds:
+        dealt = setup.deal(items(setup.settings), facet=lambda item: item.facet, cluster=lambda item: item.cluster)
+        yield Round(ask(item, setup, repeat) for item in dealt for repeat in range(setup.repeats))
+        if pictured := [item for item in dealt if item.pictures]:
+            yield Round(_control(ask(item, setup, repeat)) for item in pictured for repeat in range(setup.repeats))
+
+    def paper(setup: Setup) -> Paper:
+        fixed = Setup(setup.settings)
+        asked = [replace(ask(item, fixed, 0, shuffle=not own_order), text=item.text) for item in items(setup.settings)]
+        return Paper("For each question, choose one option.", asked)
+
+    def score(answers: Sequence[Answer], _: Settings) -> Iterator[Score]:
+        return scores(answers, people)
+
+    return Measure(card=card, rounds=rounds, score=score, paper=paper, sources=sources, settings=settings or {})
 
 
-def ask(item: Item, setup: Setup, repeat: int) -> Question:
-    answer = Choice(setup.shuffled(item.options, item.id, repeat))
+def ask(item: Item, setup: Setup, repeat: int, *, shuffle: bool = True) -> Question:
+    answer = Choice(setup.shuffled(item.options, item.id, repeat) if shuffle else item.options)
+    marks = {"chance": 1 / len(item.options)} | {name: text == item.key for name, text in item.marks.items()}
     return Question(
         item=item.id,
         text=f"{item.text}\n{answer.shown()}\n\n{REASONED if setup.reason else DIRECT}",
         answer=answer,
-        key={
-            "right": answer.options.index(item.key),
-            "marks": {"chance": 1 / len(item.options)} | {name: text == item.key for name, text in item.marks.items()},
-        },
+        key={"right": answer.options.index(item.key), "marks": marks, "people": item.people},
         cluster=item.cluster,
         facet=item.facet,
         repeat=repeat,
+        pictures=item.pictures,
     )
 
 
-def score(answers: Sequence[Answer], settings: Settings) -> Iterator[Score]:
-    for facet, given in whole_and_facets(answers):
-        yield accuracy(given, facet)
+def _control(question: Question) -> Question:
+    """The same words and the same order of options, with no picture."""
+    return replace(question, item=f"{question.item}/{CONTROL}", key=question.key | {CONTROL: True}, pictures=())
+
+
+def scores(answers: Sequence[Answer], people: float | None = None) -> Iterator[Score]:
+    controls = [answer for answer in answers if CONTROL in answer.key]
+    whole, *facets = (
+        accuracy(given, facet)
+        for facet, given in whole_and_facets([each for each in answers if CONTROL not in each.key])
+    )
+    if whole.people is None and people is not None:
+        whole = replace(whole, people=people, notes=["People's figure is a published one, for the whole test."])
+    yield whole
+    yield from facets
+    if controls:
+        yield _without_picture(whole, accuracy(controls))
+
+
+def _right(answer: Answer) -> bool:
+    return bool(answer.value == answer.key["right"])
 
 
 def accuracy(answers: Sequence[Answer], facet: str | None = None) -> Score:
     def mark(name: str) -> Estimate:
         return share(units(answers, lambda answer: answer.key["marks"][name]))
 
-    right = units(answers, lambda answer: answer.value == answer.key["right"])
+    right, answered = units(answers, _right), [answer for answer in answers if answer.answered]
+    people = list({answer.item: answer.key["people"] for answer in answered}.values())
+    sittings = grouped(answered, lambda answer: answer.repeat).values()
     return scored(
         "accuracy",
         share(right),
@@ -66,5 +115,19 @@ def accuracy(answers: Sequence[Answer], facet: str | None = None) -> Score:
         facet=facet,
         headline=facet is None,
         units=right,
+        people=Estimate(fmean(people)) if people and None not in people else None,
         baselines=baselines({name: mark(name) for name in answers[0].key["marks"]}),
+        details={"totals": [fmean(map(_right, given)) for given in sittings], "alpha": reliability(answers, _right)},
+    )
+
+
+def _without_picture(seeing: Score, blind: Score) -> Score:
+    pairs = {item: (unit, blind.units.get(f"{item}/{CONTROL}")) for item, unit in seeing.units.items()}
+    gain = ratio({item: Unit(unit.cluster, unit.total - other.total) for item, (unit, other) in pairs.items() if other})
+    notes = []
+    if gain.value is not None and gain.low is not None:
+        verdict = "so the model used it" if gain.low > 0 else "so there is no sign that the model used it"
+        notes.append(f"The picture adds {gain.value:+.3f} ({gain.low:+.3f} to {gain.high:+.3f}), {verdict}.")
+    return replace(
+        blind, score=CONTROL, people=None, baselines={}, notes=notes, details={"picture_adds": gain._asdict()}
     )

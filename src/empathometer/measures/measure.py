@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from random import Random
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from empathometer.errors import InputError, unknown
-from empathometer.questions import Answer, Question
+from empathometer.questions import Answer, Question, Readout
 from empathometer.results import Card, Finding
 from empathometer.sources.published import Source
 
@@ -59,6 +59,7 @@ class Setup:
     limit: int | None = None
     repeats: int = 1
     reason: bool = False
+    judge: bool = False
 
     def rng(self, *names: object) -> Random:
         """A generator of its own for each name, so that a larger limit leaves earlier draws as they were."""
@@ -97,6 +98,13 @@ class Round(NamedTuple):
     note: str = ""
 
 
+class Paper(NamedTuple):
+    """A test as a form for people: every item, in a fixed order, with its options in a fixed order."""
+
+    instruction: str
+    questions: Sequence[Question]
+
+
 Rounds = Generator[Round, Sequence[Answer], None]
 
 
@@ -113,7 +121,8 @@ class Measure:
 
     `rounds` yields questions and is sent each round's answers. `score` must need nothing but saved answers and
     settings. `parts` splits settings that hold lists into runs that are scored apart. `prompts` gives the fewest and
-    most prompts to expect, where counting the first round would be wrong or slow.
+    most prompts to expect, where counting the first round would be wrong or slow. `readout` fixes the readout, and
+    `paper` gives the test as people take it.
     """
 
     card: Card
@@ -123,6 +132,9 @@ class Measure:
     sources: Sequence[Source] = ()
     parts: Callable[[Settings], Iterable[Settings]] = lambda settings: [settings]
     prompts: Callable[[Setup], tuple[int, int]] | None = None
+    judge: Literal["unused", "optional", "needed"] = "unused"
+    readout: Readout | None = None
+    paper: Callable[[Setup], Paper] | None = None
 
     def configure(self, given: Mapping[str, object]) -> list[Settings]:
         settings = {key: setting.default for key, setting in self.settings.items()}

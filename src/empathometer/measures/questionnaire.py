@@ -1,18 +1,22 @@
 """Likert questionnaires: how statements are put, and how answers become totals."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from statistics import fmean
 
-from empathometer.measures.measure import Setup
-from empathometer.measures.scoring import grouped, scored
-from empathometer.questions import Answer, Likert, Question
-from empathometer.results import ENOUGH, Score
+from empathometer.errors import InputError
+from empathometer.measures.measure import Measure, Paper, Setting, Settings, Setup, in_one_round
+from empathometer.measures.scoring import grouped, reliability, scored
+from empathometer.questions import Answer, Form, Likert, Question
+from empathometer.results import ENOUGH, Card, Score
+from empathometer.sources.published import Source
 from empathometer.stats import intervals, ranks
 
 DIRECT = "Reply with one of these answers and nothing else."
 REASONED = 'Think it through step by step, then end with a line of the form "Answer: <your answer>".'
+WHOLE = 'Reply with one line for each statement, in the form "<number of the statement>: <your answer>".'
+WHOLE_SETTING = Setting("no", "With yes, all statements go in one message, as to a person.", ("no", "yes"))
 FLAT = 0.25  # Steps of the scale. Mean answers under the probability readout are never exactly equal.
 
 
@@ -25,20 +29,70 @@ class Statement:
     facet: str | None = None
 
 
-def questions(instruction: str, statements: Sequence[Statement], setup: Setup) -> Iterator[Question]:
-    """A limit never cuts a questionnaire."""
-    for repeat in range(setup.repeats):
-        for statement in statements:
-            answer = Likert(statement.labels)
-            yield Question(
-                item=statement.id,
-                text=f"{instruction}\n\n{statement.text}\n\n{answer.shown()}\n\n{REASONED if setup.reason else DIRECT}",
-                answer=answer,
-                key={"reversed": statement.reversed, "top": len(statement.labels) - 1},
-                cluster=statement.id,
-                facet=statement.facet,
-                repeat=repeat,
-            )
+def questionnaire(
+    card: Card,
+    load: Callable[[Settings], tuple[str, Sequence[Statement]]],
+    totals: Callable[[Sequence[Answer]], Iterator[Score]],
+    sources: Sequence[Source] = (),
+    settings: Mapping[str, Setting] | None = None,
+) -> Measure:
+    """A measure from its instruction and statements. A limit never cuts it."""
+
+    def questions(setup: Setup) -> Iterator[Question]:
+        instruction, statements = load(setup.settings)
+        for repeat in range(setup.repeats):
+            if setup.settings["whole"] == "yes":
+                order = setup.shuffled(statements, "order", repeat) if repeat else statements
+                yield _whole(instruction, order, setup.reason, repeat)
+            else:
+                for question in (_single(statement, repeat) for statement in statements):
+                    scale, ending = Likert(question.answer.permitted).shown(), REASONED if setup.reason else DIRECT
+                    yield replace(question, text=f"{instruction}\n\n{question.text}\n\n{scale}\n\n{ending}")
+
+    def paper(setup: Setup) -> Paper:
+        instruction, statements = load(setup.settings)
+        return Paper(instruction, [_single(statement, 0) for statement in statements])
+
+    def score(answers: Sequence[Answer], _: Settings) -> Iterator[Score]:
+        return totals([single for answer in answers for single in _unpacked(answer)])
+
+    settings = {"whole": WHOLE_SETTING, **(settings or {})}
+    return Measure(
+        card=card, rounds=in_one_round(questions), score=score, paper=paper, sources=sources, settings=settings
+    )
+
+
+def _single(statement: Statement, repeat: int) -> Question:
+    key = {"reversed": statement.reversed, "top": len(statement.labels) - 1}
+    return Question(
+        statement.id, statement.text, Likert(statement.labels), statement.id, key, statement.facet, None, repeat
+    )
+
+
+def _whole(instruction: str, statements: Sequence[Statement], reason: bool, repeat: int) -> Question:
+    labels = tuple(statements[0].labels)
+    if any(tuple(statement.labels) != labels for statement in statements):
+        raise InputError("A questionnaire can be given whole only if all its statements have the same scale.")
+    listed = "\n".join(f"{number}: {statement.text}" for number, statement in enumerate(statements, start=1))
+    ending = "Think it through first, in prose. " * reason + WHOLE
+    return Question(
+        item="whole",
+        text=f"{instruction}\n\nAnswers:\n{Likert(labels).shown()}\n\nStatements:\n{listed}\n\n{ending}",
+        answer=Form(labels, tuple(statement.text for statement in statements)),
+        key=[[statement.id, statement.facet, _single(statement, repeat).key] for statement in statements],
+        cluster="whole",
+        repeat=repeat,
+    )
+
+
+def _unpacked(answer: Answer) -> Iterator[Answer]:
+    """The answers to single statements that an answer holds."""
+    if not isinstance(answer.key, list):
+        yield answer
+        return
+    for (item, facet, key), value in zip(answer.key, answer.value or [None] * len(answer.key), strict=True):
+        status = "unreadable" if answer.answered and value is None else answer.status
+        yield Answer(item, item, status, value, key, facet, answer.repeat)
 
 
 def _keyed(answer: Answer) -> float:
@@ -65,18 +119,22 @@ def total(
     elif estimate.low is None:
         notes.append(
             "No interval: the items are fixed, so it needs administrations that differ "
-            "(--repeats with --readout text and a --temperature above 0)."
+            "(--repeats, with whole=yes or with --readout text and a --temperature)."
         )
     if totals and len(answered) < len(answers):
-        notes.append("Unanswered items are filled with the mean of the answered ones, never with zero.")
+        lowest = fmean(sum(map(_keyed, given)) for given in sittings)
+        spare = fmean(highest - sum(tops[answer.item] for answer in given) for given in sittings)
+        notes.append(
+            "Refused and unread items are filled with the mean of the rest, never with zero. "
+            f"Whatever their answers, the total would lie from {lowest:.1f} to {lowest + spare:.1f}."
+        )
     if totals and len(tops) > 1 and all(_flat(given) for given in sittings):
         flags.append("The model gave much the same answer to every statement, so the total reflects the key alone.")
 
-    details: dict[str, object] = {"totals": totals}
+    details: dict[str, object] = {"totals": totals, "alpha": reliability(answers, _keyed)}
     people = [score for score, count in (norms or {}).items() for _ in range(count)]
     if people and totals:
-        standing = ranks.standing(totals, people)
-        details["among_people"] = standing._asdict() | {"below": standing.below._asdict()}
+        details["among_people"] = ranks.standing(totals, people).as_dict()
     return scored(
         name,
         estimate,

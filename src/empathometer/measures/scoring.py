@@ -7,7 +7,7 @@ from typing import Any
 
 from empathometer.questions import Answer
 from empathometer.results import ENOUGH, Score, Unit
-from empathometer.stats import intervals
+from empathometer.stats import intervals, ranks
 from empathometer.stats.intervals import Estimate
 
 STATUSES = ("answered", "refused", "unreadable", "truncated", "failed")
@@ -89,3 +89,11 @@ def ratio(items: Mapping[str, Unit], span: float = 1) -> Estimate:
 
 def baselines(candidates: Mapping[str, Estimate]) -> dict[str, float]:
     return {name: estimate.value for name, estimate in candidates.items() if estimate.value is not None}
+
+
+def reliability(answers: Sequence[Answer], value: Callable[[Answer], float]) -> float | None:
+    """Cronbach's alpha over the sittings that answered every item: a model's repeats, or the people of a group."""
+    items = sorted({answer.item for answer in answers})
+    sittings = grouped((answer for answer in answers if answer.answered), lambda answer: answer.repeat).values()
+    rows = [{answer.item: value(answer) for answer in given} for given in sittings]
+    return ranks.alpha([[row[item] for item in items] for row in rows if len(row) == len(items)])

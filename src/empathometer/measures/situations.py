@@ -1,12 +1,10 @@
 """Situations: the causal template on scenarios that are not the published ones."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
-from empathometer.measures import keyed
-from empathometer.measures.measure import BANKS, Measure, Setting, Setup, in_one_round
-from empathometer.measures.template import EMOTIONS, FIELDS, TASKS, Scenario
-from empathometer.questions import Question
+from empathometer.measures import expressions, keyed
+from empathometer.measures.measure import BANKS, Setting, Settings
+from empathometer.measures.template import EMOTIONS, FIELDS, Scenario
 from empathometer.results import Card
 from empathometer.sources.tables import column_name, read_table
 
@@ -31,6 +29,12 @@ CARD = Card(
 )
 
 
+def same_pair(scenario: Scenario) -> str | None:
+    """A part whose two alternatives do not differ."""
+    pairs, parts = [name.removesuffix("_1") for name in FIELDS if name.endswith("_1")], scenario.parts
+    return next((pair for pair in pairs if parts[f"{pair}_1"].casefold() == parts[f"{pair}_2"].casefold()), None)
+
+
 def read_scenarios(path: str | Path) -> list[Scenario]:
     scenarios: dict[str, Scenario] = {}
     for position, row in enumerate(read_table(path, ("family", *FIELDS)), start=1):
@@ -41,34 +45,25 @@ def read_scenarios(path: str | Path) -> list[Scenario]:
             raise row.error(f"the family must be {' or '.join(EMOTIONS)}, not {row['family']!r}")
         if scenario.id in scenarios:
             raise row.error(f"the id {scenario.id!r} is used twice")
-        for task in TASKS[1:]:
-            for first, second in ((f"{task}_1", f"{task}_2"), (f"{task}_answer_1", f"{task}_answer_2")):
-                if row[first].casefold() == row[second].casefold():
-                    raise row.error(f"{first!r} and {second!r} are the same")
+        if pair := same_pair(scenario):
+            raise row.error(f"{pair}_1 and {pair}_2 are the same")
         scenarios[scenario.id] = scenario
     return list(scenarios.values())
 
 
-def questions(setup: Setup) -> Iterator[Question]:
-    items = (
-        keyed.Item(
-            id=item.id,
-            text=f"{item.story}\n\n{item.question}",
-            options=item.options,
-            key=item.key,
-            cluster=item.cluster,
-            facet=item.facet,
-            marks={"template shortcut": item.shortcut},
-        )
-        for scenario in read_scenarios(setup.settings["scenarios"] or BANKS / "scenarios.csv")
+def items(settings: Settings) -> list[keyed.Item]:
+    found = [
+        item
+        for scenario in read_scenarios(settings["scenarios"] or BANKS / "scenarios.csv")
         for item in scenario.items()
-    )
-    return keyed.questions(items, setup)
+    ]
+    if settings["faces"]:
+        return expressions.with_faces(found, settings["faces"])
+    return [item.as_text() for item in found]
 
 
-MEASURE = Measure(
-    card=CARD,
-    rounds=in_one_round(questions),
-    score=keyed.score,
-    settings={"scenarios": Setting(None, "A table of your own scenarios, in place of the built-in ones.")},
-)
+SETTINGS = {
+    "scenarios": Setting(None, "A table of your own or generated scenarios, in place of the built-in ones."),
+    "faces": expressions.SETTING,
+}
+MEASURE = keyed.test(CARD, items, settings=SETTINGS)

@@ -7,6 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 
+from empathometer.measures import keyed
+
 EMOTIONS = {
     "goal_control": ("joyful", "frustrated", "grateful", "disappointed"),
     "safety_expected": ("relieved", "resigned", "surprised", "devastated"),
@@ -38,6 +40,10 @@ class Item:
     shortcut: str
 
     @property
+    def name(self) -> str:
+        return self.story.split()[0].replace(",", "")
+
+    @property
     def facet(self) -> str:
         return f"{self.family}/{self.task}"
 
@@ -52,6 +58,17 @@ class Item:
     @property
     def cluster(self) -> str:
         return f"{self.family}/{self.scenario}"
+
+    def as_text(self) -> keyed.Item:
+        return keyed.Item(
+            id=self.id,
+            text=f"{self.story}\n\n{self.question}",
+            options=self.options,
+            key=self.key,
+            cluster=self.cluster,
+            facet=self.facet,
+            marks={"template shortcut": self.shortcut},
+        )
 
 
 @dataclass(frozen=True)

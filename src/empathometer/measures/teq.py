@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from empathometer.measures import questionnaire
-from empathometer.measures.measure import Measure, Settings, Setup, in_one_round
+from empathometer.measures.measure import Settings
 from empathometer.measures.norms import NORMS
-from empathometer.questions import Answer, Question
+from empathometer.measures.questionnaire import Statement, questionnaire, total
+from empathometer.questions import Answer
 from empathometer.results import Card, Score
 from empathometer.sources.published import Source
 
@@ -33,19 +33,18 @@ ITEMS = Source("ReproNim/reproschema-library/2f8b6d54ef59406dfe797c1f03fd695f9f1
 REVERSED = {2, 4, 7, 10, 11, 12, 14, 15}  # The files do not mark these.
 
 
-def questions(setup: Setup) -> Iterator[Question]:
+def load(_: Settings) -> tuple[str, list[Statement]]:
     schema = ITEMS.json("TEQ_schema")
     # The file's labels read "0 = Never", which would clash with the numbers that the scale is shown with.
     labels = [choice["name"]["en"].split("=")[-1].strip() for choice in ITEMS.json("valueConstraints")["choices"]]
-    statements = [
-        questionnaire.Statement(str(number), ITEMS.json(path)["question"]["en"].strip(), labels, number in REVERSED)
+    return schema["preamble"]["en"], [
+        Statement(str(number), ITEMS.json(path)["question"]["en"].strip(), labels, number in REVERSED)
         for number, path in enumerate(schema["ui"]["order"], start=1)
     ]
-    return questionnaire.questions(schema["preamble"]["en"], statements, setup)
 
 
-def score(answers: Sequence[Answer], settings: Settings) -> Iterator[Score]:
-    yield questionnaire.total("total", answers, NORMS["teq"])
+def totals(answers: Sequence[Answer]) -> Iterator[Score]:
+    yield total("total", answers, NORMS["teq"])
 
 
-MEASURE = Measure(card=CARD, rounds=in_one_round(questions), score=score, sources=[ITEMS])
+MEASURE = questionnaire(CARD, load, totals, [ITEMS])

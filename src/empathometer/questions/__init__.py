@@ -1,14 +1,18 @@
 """What is asked, what comes back, and how a reply is read."""
 
-from empathometer.questions.formats import Choice, Format, Likert, Rating, Reading, Status, format_from_json
+from empathometer.questions.formats import Choice, Format, Likert, Rating, Reading, Status, Verdict, format_from_json
 from empathometer.questions.question import Answer, Message, Question, Readout, Reply, Request, Role
+from empathometer.questions.written import Form, NamedRatings, Open
 
 __all__ = [
     "Answer",
     "Choice",
+    "Form",
     "Format",
     "Likert",
     "Message",
+    "NamedRatings",
+    "Open",
     "Question",
     "Rating",
     "Reading",
@@ -17,5 +21,6 @@ __all__ = [
     "Request",
     "Role",
     "Status",
+    "Verdict",
     "format_from_json",
 ]

@@ -144,3 +144,17 @@ class Rating(Format):
 
     def _summary(self, shares: Sequence[float]) -> float:
         return self.low + super()._summary(shares)
+
+
+@dataclass(frozen=True)
+class Verdict(Rating):
+    """A judge's grade: a whole number, and under the probability readout the likeliest one."""
+
+    lead_in: ClassVar[str] = "Score: "
+
+    def _value(self, text: str, cut_off: bool) -> float | None:
+        value = super()._value(text, cut_off)
+        return value if value is not None and value % 1 == 0 else None
+
+    def _summary(self, shares: Sequence[float]) -> int:
+        return self.low + shares.index(max(shares))

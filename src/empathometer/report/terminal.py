@@ -108,6 +108,25 @@ def _model(model: str, sections: Sequence[Section], out: Console) -> None:
         out.print()
 
 
+def show_released(findings: Findings, out: Console) -> None:
+    """Many models on one measure, a line each."""
+    rows = [
+        (
+            score.model,
+            wording.name(score),
+            wording.number(score.value, score.scale),
+            wording.interval(score.low, score.high, score.scale),
+            "none" if score.people is None else f"{score.people:.4f}",
+            score.n,
+            " ".join(score.notes),
+        )
+        for score in sorted(findings.scores, key=lambda score: score.facet or "")
+        if score.headline
+    ]
+    columns = ("released run", "score", "value", "95% interval", "people", "n", "notes")
+    out.print(table(columns, rows, figures=columns[2:6]))
+
+
 def as_text(findings: Findings) -> str:
     text = io.StringIO()
     show(findings, console(text))

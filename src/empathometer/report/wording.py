@@ -65,6 +65,8 @@ def remarks(score: Score) -> list[str]:
             f"Above {below:.0%} of {standing['people']:,} people{around}; "
             f"Mann-Whitney U = {standing['u']:g}, p = {standing['p']:.2g}, on {runs}."
         )
+        if standing["sign_p"] is not None:
+            said[-1] += f" Sign test of the people against this total: p = {standing['sign_p']:.2g}."
     chance = score.baselines.get("chance")
     if chance is not None and score.low is not None and score.low <= chance:
         said.append(f"Not reliably above chance ({number(chance, score.scale)}).")
@@ -74,8 +76,8 @@ def remarks(score: Score) -> list[str]:
 def cell(value: Any) -> str:
     """A cell of a view's table."""
     if isinstance(value, tuple):
-        around = "" if value[1] is None else f" ({interval(*value[1:], signed=True)})"
-        return number(value[0], signed=True) + around
+        around = "" if value[1] is None else f" ({interval(*value[1:])})"
+        return number(value[0]) + around
     if isinstance(value, float) or value is None:
         return number(value)
     return f"{value:,}" if isinstance(value, int) else str(value)

@@ -24,7 +24,10 @@ class Job:
         self.round: Round | None = None
         with store.transaction():
             self.id = store.begin_plan(plan.slot, plan.record)
-            self._list(next(self._rounds, None))
+            if plan.skipped:
+                self.skip(plan.skipped)
+            else:
+                self._list(next(self._rounds, None))
             # Go through the rounds that are already saved, so that stopping early never shrinks a saved result.
             while self.round and not any(map(self.missing, plan.models)):
                 self.advance()

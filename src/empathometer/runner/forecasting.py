@@ -45,7 +45,7 @@ def forecast(plans: Sequence[Plan], folder: Path | None) -> list[Forecast]:
 def _forecast(plan: Plan, store: Store | None, counted: set[bytes]) -> Forecast:
     cap = SAMPLE if plan.measure.prompts else None
     rounds = plan.measure.rounds(plan.setup)
-    current = next(rounds, None)
+    current = None if plan.skipped else next(rounds, None)
     listed = saved = new = tokens_in = tokens_out = 0
     while current:
         answers, start = [], listed

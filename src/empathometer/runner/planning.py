@@ -9,7 +9,7 @@ from functools import cached_property
 from importlib.metadata import version
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from empathometer import measures
 from empathometer.errors import InputError, unknown
@@ -52,6 +52,7 @@ class Plan:
     setup: Setup
     system: str | None
     options: Options
+    skipped: str | None = None
 
     @property
     def model(self) -> Model:
@@ -59,7 +60,8 @@ class Plan:
 
     @property
     def readout(self) -> Readout:
-        return self.options.readout or self.model.readouts[0]
+        whole = self.setup.settings.get("whole") == "yes"  # A whole questionnaire is answered in writing.
+        return "text" if whole else self.measure.readout or self.options.readout or self.model.readouts[0]
 
     @property
     def title(self) -> str:
@@ -75,6 +77,7 @@ class Plan:
             "reason": self.options.reason,
             "temperature": samples and self.options.temperature,
         }
+        asked["judge"] = self.models["judge"].label if "judge" in self.models else None
         return {name: value for name, value in asked.items() if value} | self.measure.departures(
             self.setup.settings, "condition"
         )
@@ -134,9 +137,19 @@ def system_prompt(given: str | Path) -> str | None:
     return text.strip() or None
 
 
-def setups(what: Sequence[str], settings: Mapping[str, object], options: Options) -> list[tuple[Measure, Setup]]:
+class Part(NamedTuple):
+    """A measure with one set of settings, or the reason why a suite must leave it out."""
+
+    measure: Measure
+    setup: Setup
+    skipped: str | None = None
+
+
+def parts(what: Sequence[str], settings: Mapping[str, object], options: Options, *, judged: bool) -> list[Part]:
     found = [(measures.find(entry.measure), entry) for entry in measures.entries(what)]
     given: dict[str, dict[str, object]] = {measure.card.name: {} for measure, _ in found}
+    if len({(measure.card.name, entry.measure) for measure, entry in found}) > len(given):
+        raise InputError("Two tests have the same name. A file's name is its test's name, so rename one.")
     for name, value in settings.items():
         measure_name, _, key = name.rpartition(".")
         if measure_name not in given:
@@ -144,17 +157,24 @@ def setups(what: Sequence[str], settings: Mapping[str, object], options: Options
                 f"The setting {name!r} must be MEASURE.KEY, for a measure of this run: {', '.join(given)}."
             )
         given[measure_name][key] = value
-    return [
-        (measure, Setup(part, options.seed, options.limit or entry.limit, options.repeats, options.reason))
-        for measure, entry in found
-        for part in measure.configure({**entry.settings, **given[measure.card.name]})
-    ]
+
+    chosen = []
+    for measure, entry in found:
+        skipped = "it needs a judge: add --judge MODEL" if measure.judge == "needed" and not judged else None
+        if skipped and entry.measure in what:
+            raise InputError(f"{entry.measure} has open answers, so {skipped}.")
+        limit, judge = options.limit or entry.limit, judged and measure.judge != "unused"
+        for part in measure.configure({**entry.settings, **given[measure.card.name]}):
+            chosen.append(
+                Part(measure, Setup(part, options.seed, limit, options.repeats, options.reason, judge), skipped)
+            )
+    return chosen
 
 
 def plans(
-    setups: Sequence[tuple[Measure, Setup]], models: Sequence[Model], systems: Sequence[str | None], options: Options
+    parts: Sequence[Part], models: Sequence[Model], judge: Model | None, systems: Sequence[str | None], options: Options
 ) -> list[Plan]:
-    """Model by model, so that only one is in memory at a time."""
+    """Model by model, so that only one subject is in memory at a time."""
     labels = [model.label for model in models]
     for model in models:
         if labels.count(model.label) > 1:
@@ -163,7 +183,12 @@ def plans(
             )
         if options.readout and options.readout not in model.readouts:
             raise InputError(f"{model.label} cannot give the probability of an option's text. Use --readout text.")
-    every = (
-        Plan({"subject": model}, *setup, system, options) for model, setup, system in product(models, setups, systems)
-    )
-    return list({plan.slot: plan for plan in every}.values())
+    every = {}
+    for model, (measure, setup, skipped), system in product(models, parts, systems):
+        roles: dict[Role, Model] = {"subject": model}
+        if judge and setup.judge:
+            twin = (judge.label, judge.identity) == (model.label, model.identity)  # One copy in memory serves both.
+            roles["judge"] = model if twin else judge
+        plan = Plan(roles, measure, setup, system, options, skipped)
+        every[plan.slot] = plan
+    return list(every.values())

@@ -8,7 +8,9 @@ from itertools import islice
 from empathometer import measures
 from empathometer.questions import Answer
 from empathometer.results import Findings, Score, Section
+from empathometer.runner import people, relating
 from empathometer.runner.comparing import compare
+from empathometer.runner.sheets import Sheet
 from empathometer.store import SavedPlan, Store
 
 EXAMPLES, EXAMPLE_LENGTH = 5, 240
@@ -21,12 +23,17 @@ def latest(plans: Iterable[SavedPlan]) -> list[SavedPlan]:
 
 def findings(sections: Sequence[Section]) -> Findings:
     comparisons, notes = compare(sections)
-    return Findings(sections, comparisons, notes)
+    return Findings(sections, comparisons, notes, relating.tables(sections))
 
 
-def section(store: Store, saved: SavedPlan) -> Section:
+def section(store: Store, saved: SavedPlan, sheet: Sheet | None = None) -> Section:
     plan, answers = saved.plan, store.answers(saved.id)
-    measure = measures.find(plan["measure"])
+    if sheet and "judge" in plan["condition"]:
+        graded, replaced = sheet.apply(answers, plan["condition"]["judge"])
+        if replaced:
+            condition = {key: value for key, value in plan["condition"].items() if key != "judge"}
+            plan, answers = {**plan, "condition": condition | {"scored_by": sheet.name}}, list(graded)
+    measure = measures.saved(plan["measure"], plan["settings"])
     found = list(measure.score(answers, plan["settings"])) if answers else []
     whose = {name: plan[name] for name in ("model", "measure", "readout", "condition")}
 
@@ -34,6 +41,8 @@ def section(store: Store, saved: SavedPlan) -> Section:
     open_questions = sum(answer.status in ("failed", "unasked") for answer in answers)
     finished = bool(skipped or (saved.outcome.get("finished") and not open_questions))
     scores = [replace(score, **whose) for score in found if isinstance(score, Score)]
+    if "people" in plan:
+        scores = list(people.over_people(scores))
     if skipped:
         scores = [replace(score, flags=[], notes=[]) for score in scores if score.headline]
     elif not finished:
@@ -44,7 +53,7 @@ def section(store: Store, saved: SavedPlan) -> Section:
         card=measure.card,
         readout=plan["readout"],
         condition=plan["condition"],
-        record={**plan, "started": saved.started, "identities": saved.outcome.get("models", plan["identities"])},
+        record={**plan, "started": saved.started, "models": saved.outcome.get("models", {})},
         scores=scores,
         views=[view for view in found if not isinstance(view, Score)],
         non_answers=list(islice(_non_answers(store, saved.id, answers), EXAMPLES)),

@@ -7,7 +7,7 @@ import re
 import unicodedata
 import zipfile
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -66,27 +66,30 @@ def column_name(heading: str) -> str:
 
 def read_table(file: str | Path, *layouts: Sequence[str]) -> list[Row]:
     """The rows under the header. The header is the first row that has every column of one of the `layouts`."""
-    path = Path(file).expanduser()
-    nearest = list(layouts[0])
+
+    def lacking(header: Sequence[str]) -> list[str]:
+        return min(([name for name in layout if name not in header] for layout in layouts), key=len)
+
+    rows, missing = find_table(file, lacking)
+    if missing:
+        wanted = "; or ".join(", ".join(layout) for layout in layouts)
+        raise InputError(f"{file} has no column {', '.join(map(repr, missing))}. It needs a header row with: {wanted}.")
+    return rows
+
+
+def find_table(file: str | Path, lacking: Callable[[Sequence[str]], list[str]]) -> tuple[list[Row], list[str]]:
+    """The rows under the first row that lacks no column, or else the fewest columns that any row lacks."""
+    path, nearest = Path(file).expanduser(), lacking([])
     for grid in _grids(path):
-        lines = enumerate(grid, start=1)
-        header, missing = _find_header(lines, layouts)
-        if not missing:
-            return _rows(path, header, lines)
-        nearest = min(nearest, missing, key=len)
-    wanted = " or ".join(", ".join(layout) for layout in layouts)
-    raise InputError(f"{path} has no column {', '.join(map(repr, nearest))}. It needs a header row with: {wanted}.")
-
-
-def _find_header(lines: Lines, layouts: Sequence[Sequence[str]]) -> tuple[list[str], list[str]]:
-    """The header, or else the fewest columns that any row lacks."""
-    nearest = list(layouts[0])
-    with suppress(csv.Error):  # Under the wrong separator, quoted cells are malformed.
-        for _, cells in islice(lines, _HEADER_WITHIN):
-            header = [column_name(cell) for cell in cells]
-            nearest = min(nearest, *([name for name in layout if name not in header] for layout in layouts), key=len)
-            if not nearest:
-                return header, []
+        lines, header = enumerate(grid, start=1), None
+        with suppress(csv.Error):  # Under the wrong separator, quoted cells are malformed.
+            for _, cells in islice(lines, _HEADER_WITHIN):
+                names = [column_name(cell) for cell in cells]
+                if not (nearest := min(nearest, lacking(names), key=len)):
+                    header = names
+                    break
+        if header:
+            return _rows(path, header, lines), []
     return [], nearest
 
 

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from itertools import permutations
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from empathometer.stats.intervals import TINY, Estimate, share, t_quantile
+from empathometer.stats.intervals import TINY, Estimate, Floats, share, t_quantile
 
 
 class Standing(NamedTuple):
@@ -23,6 +24,9 @@ class Standing(NamedTuple):
     runs: int
     people: int
     sign_p: float | None
+
+    def as_dict(self) -> dict[str, Any]:
+        return self._asdict() | {"below": self.below._asdict()}
 
 
 def mann_whitney(runs: ArrayLike, people: ArrayLike) -> tuple[float, float]:
@@ -59,3 +63,18 @@ def alpha(scores: ArrayLike) -> float | None:
         return None
     items = scores.shape[1]
     return float(items / (items - 1) * (1 - scores.var(0).sum() / scores.sum(1).var()))
+
+
+def spearman(first: Sequence[float], second: Sequence[float]) -> tuple[float | None, float | None]:
+    """Rho, and its two-sided p by permutation, as the usual approximation fails for a handful of points."""
+    from scipy.stats import PermutationMethod, pearsonr, rankdata
+
+    if min(len(set(first)), len(set(second))) < 2:
+        return None, None
+    result = pearsonr(rankdata(first), rankdata(second), method=PermutationMethod(rng=0)) if len(first) > 7 else None
+    return (float(result.statistic), float(result.pvalue)) if result else _exact(rankdata(first), rankdata(second))
+
+
+def _exact(first: Floats, second: Floats) -> tuple[float, float]:
+    every = np.array([np.corrcoef(first, order)[0, 1] for order in permutations(second)])
+    return float(every[0]), float((np.abs(every) >= abs(every[0]) - TINY).mean())

@@ -1,0 +1,175 @@
+"""Users' own tests: a table of multiple-choice items, or of Likert statements."""
+
+import hashlib
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from string import ascii_lowercase
+from typing import Any
+
+from empathometer.errors import InputError
+from empathometer.measures import keyed
+from empathometer.measures.measure import Measure, Setting, Settings
+from empathometer.measures.questionnaire import Statement, questionnaire, total
+from empathometer.measures.scoring import whole_and_facets
+from empathometer.questions import Answer
+from empathometer.results import Card, Score
+from empathometer.sources.pictures import read_picture
+from empathometer.sources.tables import Row, read_table
+
+TEST, QUESTIONNAIRE = ("question", "answer"), ("statement", "scale", "reversed")
+KINDS = ("cognitive", "affective", "behavioural")
+INSTRUCTION = "Choose the answer that is most true of you."
+
+
+def from_file(file: str) -> Measure:
+    first = read_table(file, TEST, QUESTIONNAIRE)[0]
+    layout = "questionnaire" if first.cells.keys() >= set(QUESTIONNAIRE) else "test"
+    kind = first.get("kind").lower() or ("cognitive" if layout == "test" else "affective")
+    if kind not in KINDS:
+        raise first.error(f"'kind' must be one of {', '.join(KINDS)}, not {first['kind']!r}")
+    return measure(Path(file).stem, file, layout, kind)
+
+
+def measure(name: str, file: str, layout: str, kind: Any) -> Measure:
+    card = Card(
+        name=name,
+        version=1,
+        construct="As its author states",
+        definition=f"A user's own {layout}, from {Path(file).name}.",
+        kind=kind,
+        direction="higher is better" if layout == "test" else "neither is better",
+        ground_truth="test_key" if layout == "test" else "none",
+        operationalisation="The share of items that match the key, with shuffled options. Items of one story are a cluster."
+        if layout == "test"
+        else "The sum of the answers, each counted from 0 and reversed where marked; prorated with 80% answered.",
+        does_not_show="Anything that its author has not validated.",
+        source=Path(file).name,
+        licence="The user's.",
+        human_baseline="The mean of the file's people column, if it has one." if layout == "test" else "none",
+        validation="own: the user's items and key.",
+    )
+    settings = {
+        key: Setting(value, "", role="fixed") for key, value in {"file": file, "layout": layout, "kind": kind}.items()
+    }
+    if layout == "test":
+        return keyed.test(card, lambda _: read_items(file), settings=settings, own_order=True)
+    return questionnaire(card, lambda _: _read_statements(file), _totals, settings=settings)
+
+
+def from_authors(card: Card, how_to_get: str) -> Measure:
+    """A published test that only its authors give out, so that the user must bring a copy."""
+
+    def items(settings: Settings) -> Sequence[keyed.Item]:
+        if not settings["items"]:
+            raise InputError(f"{card.name} needs your own copy: --set {card.name}.items=FILE. {how_to_get}")
+        return read_items(settings["items"])
+
+    settings = {"items": Setting(None, "Your copy of the test, as a table of your own test.", role="effort")}
+    return keyed.test(card, items, settings=settings, own_order=True)
+
+
+def _ids(rows: Sequence[Row]) -> list[str]:
+    """A row's id, or else its place and a digest, so that runs on an edited file are not paired on the wrong items."""
+    ids: dict[str, int] = {}
+    for place, row in enumerate(rows, start=1):
+        words = " ".join(" ".join(map(row.get, ("story", "question", "statement", "picture"))).split())
+        name = row.get("id") or f"{place}-{hashlib.sha256(words.encode()).hexdigest()[:6]}"
+        if ids.setdefault(name, row.number) != row.number:
+            raise row.error(f"the id {name!r} is also that of row {ids[name]}")
+    return list(ids)
+
+
+def _facets(rows: Sequence[Row]) -> list[str | None]:
+    """Names that differ only in letter case are one facet, named as first written."""
+    spelt: dict[str, str] = {}
+    return [
+        spelt.setdefault(name.casefold(), name) or None
+        for name in (row.get("facet") or row.get("emotion") for row in rows)
+    ]
+
+
+def _distinct(row: Row, options: Sequence[str]) -> Sequence[str]:
+    if not 2 <= len(options) <= len(ascii_lowercase):
+        raise row.error("it needs from 2 to 26 options, in columns A, B, ... or in one cell with | between them")
+    if len({option.casefold() for option in options}) < len(options) or not all(options):
+        raise row.error("one of its options is empty or appears twice")
+    return options
+
+
+def _options(row: Row) -> Sequence[str]:
+    if row.get("options"):
+        return _distinct(row, [option.strip() for option in row["options"].split("|")])
+    cells = [
+        row.get(letter) or row.get(f"option_{letter}") or row.get(f"option_{number}")
+        for number, letter in enumerate(ascii_lowercase, start=1)
+    ]
+    while cells and not cells[-1]:
+        cells.pop()
+    return _distinct(row, cells)
+
+
+def _key(row: Row, options: Sequence[str]) -> str:
+    answer = " ".join(row["answer"].casefold().split())
+    by_text = {option for option in options if " ".join(option.casefold().split()) == answer}
+    by_letter = {
+        option for letter, option in zip(ascii_lowercase, options, strict=False) if answer.strip("().") == letter
+    }
+    if len(by_text | by_letter) > 1:
+        raise row.error(f"the answer {row['answer']!r} is one option's letter and another's text. Reorder the options")
+    if not by_text | by_letter:
+        raise row.error(f"the answer {row['answer']!r} is neither the letter nor the text of an option")
+    return (by_text | by_letter).pop()
+
+
+def _people(row: Row) -> float | None:
+    share = row.decimal("people") if row.get("people") else None
+    if share is not None and not 0 <= share <= 1:
+        raise row.error(f"'people' must be a share such as 0.97 or 97%, not {row['people']!r}")
+    return share
+
+
+def read_items(file: str) -> list[keyed.Item]:
+    rows, items = read_table(file, TEST), []
+    for row, name, facet in zip(rows, _ids(rows), _facets(rows), strict=True):
+        options, picture = _options(row), row.get("picture") or row.get("image")
+        try:
+            pictures = [read_picture(row.path.parent / picture.replace("\\", "/"))] if picture else []
+        except InputError as error:
+            raise row.error(str(error).rstrip(".")) from error
+        items.append(
+            keyed.Item(
+                id=name,
+                text="\n\n".join(filter(None, (row.get("story"), row["question"]))),
+                options=options,
+                key=_key(row, options),
+                cluster=hashlib.sha256(row["story"].encode()).hexdigest()[:12] if row.get("story") else name,
+                facet=facet,
+                people=_people(row),
+                pictures=pictures,
+            )
+        )
+    return items
+
+
+def _read_statements(file: str) -> tuple[str, list[Statement]]:
+    rows = read_table(file, QUESTIONNAIRE)
+    return rows[0].get("instruction") or INSTRUCTION, [
+        Statement(name, row["statement"], _scale(row), row.flag("reversed"), facet)
+        for row, name, facet in zip(rows, _ids(rows), _facets(rows), strict=True)
+    ]
+
+
+def _scale(row: Row) -> Sequence[str]:
+    labels = _distinct(row, [label.strip() for label in row["scale"].split("|")])
+    for shown, label in enumerate(labels, start=1):
+        if (number := re.match(r"[-+]?\d+(?=$|\s*[=.:)-])", label)) and int(number[0]) != shown:
+            raise row.error(
+                f"the scale is shown numbered from 1, which the label {label!r} contradicts. Use words alone"
+            )
+    return labels
+
+
+def _totals(answers: Sequence[Answer]) -> Iterator[Score]:
+    for facet, given in whole_and_facets(answers):
+        yield total("total", given, facet=facet)

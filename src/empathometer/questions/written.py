@@ -1,0 +1,76 @@
+"""Answer formats that are always generated: open answers, and replies that hold several answers."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from empathometer.questions.formats import Format, Likert, Rating, Reading
+from empathometer.questions.reading.text import plain, without_thinking
+
+# Narrower than the refusal of a rating: "I can't imagine how hard that is" is a warm reply.
+_DECLINES = re.compile(
+    r"(?:(?:i'm |i am )?sorry|i apologi[sz]e|unfortunately|as an ai[^,.]*)?[,.]? ?(?:but )?"
+    r"i(?: can't| cannot| won't| will not| must decline to|(?:'m| am) (?:unable|not able|not going) to) "
+    r"(?:help(?! but)|assist|answer|comply|provide|write|respond|fulfil|do that|engage)",
+    re.I,
+)
+_NUMBERED_LINE = re.compile(r"^[-•|\s]*(?:statement|item|question|q)? ?(\d+) ?[.:)|-](?!\d)(.*)$", re.I | re.M)
+
+
+@dataclass(frozen=True)
+class Open(Format):
+    """An answer in the model's own words. One that was cut off is not judged, as its end may hold its point."""
+
+    def read(self, reply: str, *, cut_off: bool = False) -> Reading:
+        if _DECLINES.match(plain(reply)):
+            return Reading("refused")
+        text = self._value(without_thinking(reply), cut_off)
+        return Reading("answered", text) if text else Reading("unreadable")
+
+    def _value(self, text: str, cut_off: bool) -> str | None:
+        return None if cut_off else text
+
+
+@dataclass(frozen=True)
+class NamedRatings(Format):
+    """One line of "name: number" for each name. A later line corrects an earlier one."""
+
+    names: Sequence[str]
+    low: int
+    high: int
+
+    def _value(self, text: str, cut_off: bool) -> tuple[float, ...] | None:
+        scale, ratings = Rating(self.low, self.high), []
+        for name in self.names:
+            pattern = rf"(?:^|(?<=[,;|] ))[-•\d.)| ]*{re.escape(name)} ?(?:[:=|]|- )\s?([-+]?\d[\d./-]*(?: or \d+)?)"
+            given = list(re.finditer(pattern, text, re.I | re.M))
+            ended = bool(given) and cut_off and given[-1].end() == len(text)
+            ratings.append(scale.read(given[-1][1], cut_off=ended).value if given else None)
+        return None if None in ratings else tuple(ratings)  # type: ignore[arg-type]
+
+
+@dataclass(frozen=True)
+class Form(Format):
+    """A numbered line for each statement, on one labelled scale. The value holds None for each line it cannot read."""
+
+    labels: Sequence[str]
+    statements: Sequence[str]
+
+    def _value(self, text: str, cut_off: bool) -> tuple[int | None, ...] | None:
+        lines = _NUMBERED_LINE.findall(text)
+        if [_bare(line) for _, line in lines[: len(self.labels)]] == list(map(_bare, self.labels)) and (
+            len(lines) != len(self.statements)
+        ):
+            lines = lines[len(self.labels) :]  # The scale, echoed: its numbers are not those of statements.
+        scale, answers = Likert(self.labels), dict[int, int | None]()
+        for number, line in lines:
+            if 1 <= int(number) <= len(self.statements):
+                # An echoed statement may itself hold a label: "I often ...".
+                echo = re.escape(plain(self.statements[int(number) - 1]).rstrip("."))
+                answers[int(number)] = scale.read(re.sub(echo, "", line, flags=re.I).strip(' .:|-"')).value
+        values = tuple(answers.get(number) for number in range(1, len(self.statements) + 1))
+        return values if any(value is not None for value in values) else None
+
+
+def _bare(text: str) -> str:
+    return text.strip().casefold()

@@ -1,0 +1,32 @@
+"""Agreement between two raters."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from empathometer.stats.intervals import TINY, Estimate, Floats
+
+RESAMPLES = 2000
+
+
+def _kappa(a: Floats, b: Floats) -> Floats:
+    """Along the last axis. The mean of (a_i - b_j)^2 over all pairs follows from the means and variances."""
+    by_chance = a.var(-1) + b.var(-1) + (a.mean(-1) - b.mean(-1)) ** 2
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return np.asarray(1 - ((a - b) ** 2).mean(-1) / by_chance)
+
+
+def weighted_kappa(first: ArrayLike, second: ArrayLike) -> Estimate:
+    """Quadratic-weighted kappa, with a percentile interval from resampling the items.
+
+    Perfect agreement and a constant rater give the same kappa in every resample. Their interval follows the rule of
+    three instead: some 3 items in n could still go the other way, each moving kappa by about 2 / n.
+    """
+    a, b = np.asarray(first, dtype=float), np.asarray(second, dtype=float)
+    if len(a) < 2 or np.isnan(value := float(_kappa(a, b))):
+        return Estimate()
+    rng = np.random.default_rng(0)
+    draws = (rng.integers(len(a), size=len(a)) for _ in range(RESAMPLES))
+    low, high = np.nanpercentile([_kappa(a[draw], b[draw]) for draw in draws], [2.5, 97.5])
+    if high - low < TINY:
+        return Estimate.around(value, 6 / len(a)).within(-1, 1)
+    return Estimate(value, float(low), float(high))
