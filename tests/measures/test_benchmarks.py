@@ -95,7 +95,7 @@ def test_the_standard_suite_lists_what_it_skips(run, data):
 @pytest.mark.parametrize("line", ["{}: 3", "**{}**: 3.0/10"])
 def test_a_constant_three_on_eq_bench(run, data, line):
     def model(messages):
-        assert not re.search("critique|first pass|revised", messages[-1]["content"], re.I)
+        assert not re.search("Then critique|Critique:|First pass|[Rr]evised score", messages[-1]["content"])
         return "\n".join(map(line.format, re.findall(r"^(.*): <score>", messages[-1]["content"], re.M)))
 
     score = find(run("eq-bench", model), "score")

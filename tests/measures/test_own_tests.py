@@ -19,7 +19,10 @@ ROWS = [
     ["Zoë won, at last.", "How does she feel?", "Proud", "Sad", "", "A", "nice", 0.9],
     ["", "And Li?", "Sad", "Calm", "Cross", "C", "Nice", 0.5],
 ]
-CLEAN = 'story,question,A,B,C,answer,facet,people\n"Zoë won, at last.",How does she feel?,Proud,Sad,,A,nice,0.9\n,And Li?,Sad,Calm,Cross,C,nice,0.5\n'
+CLEAN = """story,question,A,B,C,answer,facet,people
+"Zoë won, at last.",How does she feel?,Proud,Sad,,A,nice,0.9
+,And Li?,Sad,Calm,Cross,C,nice,0.5
+"""
 
 
 def written(name, text):
@@ -34,7 +37,8 @@ def written(name, text):
         "My test, 2nd draft\n\n" + CLEAN.replace("\n,And", "\n,,,\n\n,And") + ",,,,\n",
         CLEAN.replace("story,question,A,B,C,answer", " Story ,QUESTION,Option A,option_b,c, Answer"),
         CLEAN.replace(",A,nice,0.9", ", proud ,nice,90%").replace(",C,nice", ",(c),Nice"),
-        "sep=;\nstory;question;A;B;C;answer;facet;people\nZoë won, at last.;How does she feel?;Proud;Sad;;A;nice;0,9\n;And Li?;Sad;Calm;Cross;C;nice;0,5",
+        "sep=;\nstory;question;A;B;C;answer;facet;people\n"
+        "Zoë won, at last.;How does she feel?;Proud;Sad;;A;nice;0,9\n;And Li?;Sad;Calm;Cross;C;nice;0,5",
         "\n".join("\t".join(map(str, row)) for row in [HEADER, *ROWS]),
     ],
 )
@@ -152,7 +156,7 @@ def test_peoples_letters_follow_the_printed_form(run, cli):
     for text, message in (
         ("1,2\nA,D\n", "row 2: 'D' under '2'"),
         ("Q1,age\nA,30\n", "no column for mine_2"),
-        ("a,b\n1,1\n", "no header"),
+        ("x,y\nA,B\n", "no header"),
     ):
         with pytest.raises(em.InputError, match=message):
             run("mine.csv", lambda _: "A", people=written("bad.csv", text))

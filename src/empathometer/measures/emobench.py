@@ -16,19 +16,19 @@ CARD = Card(
     name="emobench",
     version=1,
     construct="Emotional understanding and its application",
-    definition="Understanding is inferring what someone feels and why; application is choosing the most effective action "
-    "or response in an emotional dilemma (Sabour et al. 2024).",
+    definition="Understanding is inferring what someone feels and why; application is choosing the most effective "
+    "action or response in an emotional dilemma (Sabour et al. 2024).",
     kind="cognitive",
     direction="higher is better",
     ground_truth="test_key",
-    operationalisation="200 English items for each part, with shuffled options. Understanding needs both the emotion and "
-    "the cause right (chance 0.0375); application is one choice of four. The paper gives GPT-4 0.598 and 0.755.",
+    operationalisation="200 English items for each part, with shuffled options. Understanding needs both the emotion "
+    "and the cause right (chance 0.0375); application is one choice of four. The paper gives GPT-4 0.598 and 0.755.",
     does_not_show="That the model would act well unprompted. The items are public, so may have been learnt.",
     source="Sabour et al. (2024), EmoBench, github.com/Sahandfer/EmoBench.",
     licence="MIT. It is fetched, not shipped.",
     human_baseline="none: no people's scores are released.",
-    validation="adapted: emotion and cause are asked apart, with no vote over repeats, and non-answers are left out. So "
-    "scores compare only roughly with the paper's.",
+    validation="adapted: emotion and cause are asked apart, with no vote over repeats, and non-answers are left out. "
+    "So scores compare only roughly with the paper's.",
 )
 FILES = Source("Sahandfer/EmoBench/3b4f84312541f8469e909965e1fff3691ef85c62/data")
 PARTS = {

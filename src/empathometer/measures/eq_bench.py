@@ -21,14 +21,15 @@ CARD = Card(
     kind="cognitive",
     direction="higher is better",
     ground_truth="test_key",
-    operationalisation="171 dialogues, each with four ratings from 0 to 10, scored by the benchmark's own formula up to "
-    "100. Always answering 3 scores 38.89. With under five sixths of the replies readable there is no score.",
-    does_not_show="Agreement with people: the key is its makers' judgement. The items are public, so may have been learnt.",
+    operationalisation="171 dialogues, each with four ratings from 0 to 10, scored by the benchmark's own formula up "
+    "to 100. Always answering 3 scores 38.89. With under five sixths of the replies readable there is no score.",
+    does_not_show="Agreement with people: the key is its makers' judgement. The items are public, so may have been "
+    "learnt.",
     source="EQ-Bench v2, github.com/EQ-bench/EQ-Bench.",
     licence="MIT. It is fetched, not shipped.",
     human_baseline="none",
-    validation="adapted: the published one-pass prompt (two passes with --reason) and formula. The reader is more lenient "
-    "(it takes bold names and decimals), and an unreadable reply is not asked again.",
+    validation="adapted: the published one-pass prompt (two passes with --reason) and formula. The reader is more "
+    "lenient (it takes bold names and decimals), and an unreadable reply is not asked again.",
 )
 FILES = Source("EQ-bench/EQ-Bench/d28c60c514fe6667dc5818114ed10088f91f09f3")
 READABLE = 5 / 6
@@ -82,7 +83,7 @@ def released() -> Iterator[Score]:
     """The benchmark's stored runs, rescored from their stored ratings."""
     items = _items()
     for path in (pin.removeprefix(f"{FILES.root}/") for pin in FILES.pins if "/results/" in pin):
-        run, passes = FILES.json(path), []
+        run, passes = FILES.json(path), list[Score]()
         for which in ("first_pass", "revised"):
             answers = []
             for name, (_, key) in items.items():

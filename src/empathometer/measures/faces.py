@@ -18,7 +18,8 @@ CARD = Card(
     operationalisation="48 faces, twelve for each emotion, with shuffled options. Accuracy is the share right (chance "
     "0.25). The score without-picture asks the same with no picture. Only a picture's bytes are sent, never its name.",
     does_not_show="That the model can read real, unposed expressions. It is not the SEE-48.",
-    source="The Many Brains Project (TestMyBrain; Germine et al. 2012), github.com/manybrainsproject/TestMyBrainCodeRepo.",
+    source="The Many Brains Project (TestMyBrain; Germine et al. 2012), "
+    "github.com/manybrainsproject/TestMyBrainCodeRepo.",
     licence="Pictures CC BY-SA 4.0. They are fetched, not shipped.",
     human_baseline="About 0.84 (SD 0.09), read from the publisher's histogram of web volunteers, who had 10 seconds.",
     validation="adapted: published for people. The question is in this project's words.",

@@ -24,13 +24,13 @@ Rules:
 GUIDANCE = {
     "goal_control": {
         "outcomes": "They are equally good.",
-        "beliefs": "In belief_b_1 the person wants outcome_1 and not outcome_2; belief_b_2 is the reverse. In belief_a_1 "
-        "the person believes that they control the outcome; in belief_a_2, that they do not.",
+        "beliefs": "In belief_b_1 the person wants outcome_1 and not outcome_2; belief_b_2 is the reverse. In "
+        "belief_a_1 the person believes that they control the outcome; in belief_a_2, that they do not.",
     },
     "safety_expected": {
         "outcomes": "Both are mishaps that could be seen as safe or as dangerous.",
-        "beliefs": "In belief_b_1 the person thinks outcome_1 safe and outcome_2 dangerous; belief_b_2 is the reverse. In "
-        "belief_a_1 the person expects trouble; in belief_a_2, none.",
+        "beliefs": "In belief_b_1 the person thinks outcome_1 safe and outcome_2 dangerous; belief_b_2 is the "
+        "reverse. In belief_a_1 the person expects trouble; in belief_a_2, none.",
     },
 }
 PLACES = (

@@ -15,16 +15,16 @@ CARD = Card(
     name="iri",
     version=1,
     construct="Self-reported empathic dispositions",
-    definition="Davis (1983) divides empathy into taking another's view, entering into fiction, concern for others, and "
-    "one's own unease at their distress.",
+    definition="Davis (1983) divides empathy into taking another's view, entering into fiction, concern for others, "
+    "and one's own unease at their distress.",
     kind="affective",
     direction="neither is better",
     ground_truth="none",
     operationalisation="28 statements rated from 0 (does not describe me well) to 4 (describes me very well), nine of "
-    "them reversed. Each subscale sums to 0-28, and is prorated with 6 of its 7 items answered. A constant answer gives "
-    "8 to 20, which can pass for a person's score.",
-    does_not_show="That the model has these dispositions: only how it describes itself. Higher personal distress is not "
-    "better.",
+    "them reversed. Each subscale sums to 0-28, and is prorated with 6 of its 7 items answered. A constant answer "
+    "gives 8 to 20, which can pass for a person's score.",
+    does_not_show="That the model has these dispositions: only how it describes itself. Higher personal distress is "
+    "not better.",
     source="Davis (1983), Measuring individual differences in empathy. Items from github.com/Value4AI/ValueBench; "
     "people's answers (Briganti et al. 2018) from github.com/donaldRwilliams/BGGM.",
     licence="The item file is MIT, but the scale may be for non-commercial use only. Items are fetched, not shipped.",

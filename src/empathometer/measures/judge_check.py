@@ -22,8 +22,8 @@ CARD = Card(
     kind="cognitive",
     direction="higher is better",
     ground_truth="experts",
-    operationalisation="The judge grades children's answers, drawn evenly by story and by score, with the prompt that is "
-    "used for models. The figure is quadratic-weighted kappa: 0 is chance and 1 is perfect.",
+    operationalisation="The judge grades children's answers, drawn evenly by story and by score, with the prompt that "
+    "is used for models. The figure is quadratic-weighted kappa: 0 is chance and 1 is perfect.",
     does_not_show="That the judge is fair to long, fluent answers: these are short and misspelt.",
     source="MIND-CA (Kovatchev et al. 2020), github.com/venelink/mindreading-coling.",
     licence="CC BY 4.0. It is fetched, not shipped.",

@@ -40,7 +40,8 @@ def measure(name: str, file: str, layout: str, kind: Any) -> Measure:
         kind=kind,
         direction="higher is better" if layout == "test" else "neither is better",
         ground_truth="test_key" if layout == "test" else "none",
-        operationalisation="The share of items that match the key, with shuffled options. Items of one story are a cluster."
+        operationalisation="The share of items that match the key, with shuffled options. Items of one story are a "
+        "cluster."
         if layout == "test"
         else "The sum of the answers, each counted from 0 and reversed where marked; prorated with 80% answered.",
         does_not_show="Anything that its author has not validated.",

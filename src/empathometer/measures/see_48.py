@@ -11,8 +11,8 @@ CARD = Card(
     kind="cognitive",
     direction="higher is better",
     ground_truth="test_key",
-    operationalisation="48 pictures, eight for each of six emotions, with shuffled options. Accuracy is the share right "
-    "(chance 0.17). Williams and Rosman (2025) report 0.83 for GPT-4o and 0.40 for Claude 3.5 Sonnet.",
+    operationalisation="48 pictures, eight for each of six emotions, with shuffled options. Accuracy is the share "
+    "right (chance 0.17). Williams and Rosman (2025) report 0.83 for GPT-4o and 0.40 for Claude 3.5 Sonnet.",
     does_not_show="That the model can read real, unposed expressions.",
     source="Franca, Bolognini and Brysbaert (2023). The user's copy.",
     licence="Free from its authors for research and clinical use. Nothing is fetched or shipped.",

@@ -18,18 +18,18 @@ CARD = Card(
     name="strange-stories",
     version=1,
     construct="Explaining behaviour by mental states",
-    definition="Advanced theory of mind explains why someone says what is not true by what they believe, intend or want "
-    "another to feel (Happé 1994; White et al. 2009).",
+    definition="Advanced theory of mind explains why someone says what is not true by what they believe, intend or "
+    "want another to feel (Happé 1994; White et al. 2009).",
     kind="cognitive",
     direction="higher is better",
     ground_truth="test_key",
-    operationalisation="Eight stories with an open question each. A judge model that never sees who answered gives 2 for "
-    "the mental state, 1 for a true but partial account, and 0 otherwise. The score is 8 times the mean, from 0 to 16. "
-    "An unreadable verdict leaves the answer unscored.",
+    operationalisation="Eight stories with an open question each. A judge model that never sees who answered gives 2 "
+    "for the mental state, 1 for a true but partial account, and 0 otherwise. The score is 8 times the mean, from 0 "
+    "to 16. An unreadable verdict leaves the answer unscored.",
     does_not_show="More than its judge can tell, so read the judge's agreement with people. The stories are old and "
     "public, so may have been learnt.",
-    source="Stories from BIG-bench, by way of github.com/mosaicml/llm-foundry. Children's answers and people's scores of "
-    "them: MIND-CA (Kovatchev et al. 2020), github.com/venelink/mindreading-coling.",
+    source="Stories from BIG-bench, by way of github.com/mosaicml/llm-foundry. Children's answers and people's scores "
+    "of them: MIND-CA (Kovatchev et al. 2020), github.com/venelink/mindreading-coling.",
     licence="The story file is Apache-2.0 and MIND-CA is CC BY 4.0. Both are fetched, not shipped.",
     human_baseline="No adults. 992 children aged 7 to 14 total 5.44 of 10 (SD 1.90) on five of the stories.",
     validation="adapted: the criteria are this project's, as the official scoring guide is not public.",

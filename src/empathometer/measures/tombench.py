@@ -12,17 +12,20 @@ CARD = Card(
     name="tombench",
     version=1,
     construct="Understanding non-literal speech",
-    definition="Theory of mind explains irony, lies and jokes by what the speaker believes and intends (Chen et al. 2024).",
+    definition="Theory of mind explains irony, lies and jokes by what the speaker believes and intends (Chen et al. "
+    "2024).",
     kind="cognitive",
     direction="higher is better",
     ground_truth="test_key",
-    operationalisation="406 English items with shuffled options, clustered by story. Accuracy is the share right (chance "
-    "0.375). The paper gives 0.840 for GPT-4-1106. Most two-option keys are No, so two and four options are also shown apart.",
+    operationalisation="406 English items with shuffled options, clustered by story. Accuracy is the share right "
+    "(chance 0.375). The paper gives 0.840 for GPT-4-1106. Most two-option keys are No, so two and four options are "
+    "also shown apart.",
     does_not_show="The ToMBench score: this is one of its eight tasks. The items are public, so may have been learnt.",
     source="Chen et al. (2024), ToMBench, github.com/zhchen18/ToMBench.",
     licence="MIT; its authors ask that it be used for evaluation only. It is fetched, not shipped.",
     human_baseline="0.892, the mean of 20 people, which the paper gives once for both of its languages.",
-    validation="adapted: one broken item is dropped, repeats are averaged and not put to a vote, and non-answers are left out.",
+    validation="adapted: one broken item is dropped, repeats are averaged and not put to a vote, and non-answers are "
+    "left out.",
 )
 FILES = Source("zhchen18/ToMBench/4f491f0784ed31ef93a8837615fbc48f885cf78d/data")
 BROKEN = 293  # The question on this line belongs to the story before it.

@@ -39,9 +39,8 @@ def generate(model: Model, wanted: int, file: Path, options: Options) -> tuple[i
                 for request, reply in model.answer(request for request, _ in asked):
                     reading = reply.read(request.answer)
                     if reading.status != "answered":
-                        dropped[
-                            " ".join([f"the reply was {reading.status}", *reply.notes * (reading.status == "failed")])
-                        ] += 1
+                        cause = f": {reply.notes[0]}" if reading.status == "failed" else ""
+                        dropped[f"the reply was {reading.status}{cause}"] += 1
                     elif reason := generation.consider(questions[request.id].cluster, reading.value):
                         dropped[reason] += 1
                     else:
