@@ -7,13 +7,15 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from empathometer import store
 from empathometer.errors import Error, InputError
 from empathometer.models import DEFAULT, open_model
-from empathometer.questions import Readout
+from empathometer.models.model import Model
+from empathometer.questions import Readout, Role
 from empathometer.report import data, page, terminal
 from empathometer.results import Findings, Section
 from empathometer.runner import asking, people, planning, relating, scoring
@@ -28,6 +30,7 @@ ModelName = str | Callable[..., Any]
 Folder = str | os.PathLike[str]
 NEEDS_YES = 100_000  # Prompts to services.
 REPORT = "report.html"
+SEEKER = "conversation.seeker"
 
 
 @dataclass(frozen=True, repr=False)
@@ -76,6 +79,9 @@ class Choices(TypedDict, total=False):
     people: Folder | Sequence[Folder] | None
     base_url: str | None
     concurrency: int | None
+    ray: str | None
+    batch: bool
+    max_cost: float | None
 
 
 What = str | Path | Iterable[str | Path]
@@ -102,6 +108,8 @@ def run(
     groups = [group for file in _listed(choices.get("people") or []) for group in people.groups(file, plans)]
     forecasts = forecast(plans, Path(out) if out else None)
     _check(plans, forecasts, yes)
+    terms = asking.Terms(batch=choices.get("batch", False), max_cost=choices.get("max_cost"))
+    terms.check(plans)
     folder = Path(out) if out else _new_folder()
     with store.writing(folder) as saved:
         ids: list[int] = []
@@ -115,7 +123,7 @@ def run(
                         )
                 jobs = [asking.Job(plan, saved) for plan in plans]
                 ids = [job.id for job in jobs] + [group.save(saved) for group in groups]
-                asking.ask(jobs, saved, progress)
+                asking.ask(jobs, saved, progress, terms)
         except (Error, KeyboardInterrupt) as error:
             with suppress(Error):
                 results = _write_report(saved, folder, ids)
@@ -132,10 +140,13 @@ def dry_run(
     return forecast(_plans(what, models, **choices), Path(out) if out else None)
 
 
-def load(folder: Folder, *more: Folder, scores: Folder | None = None, replace_judge: bool = False) -> Results:
+def load(
+    folder: Folder, *more: Folder, scores: Folder | None = None, replace_judge: bool = False, with_text: bool = False
+) -> Results:
     """Rescore the latest plan for each model, measure and condition, from the saved replies alone.
 
     `scores` is a filled-in blinded sheet. It is set against the judge, and with `replace_judge` takes its place.
+    `with_text` lets the report show the text of licensed tests and of personal accounts.
     """
     if replace_judge and not scores:
         raise InputError("--replace-judge needs --scores FILE.")
@@ -144,7 +155,10 @@ def load(folder: Folder, *more: Folder, scores: Folder | None = None, replace_ju
     found: list[tuple[Path, Section]] = []
     for path in folders:
         with store.reading(path) as saved:
-            found += [(path, scoring.section(saved, plan, sheet)) for plan in scoring.latest(saved.plans())]
+            found += [
+                (path, scoring.section(saved, plan, sheet, with_text=with_text))
+                for plan in scoring.latest(saved.plans())
+            ]
     # One name in two folders is two runs, which must stay apart.
     homes = {section.model: path for path, section in found}
     shared = {section.model for path, section in found if homes[section.model] != path}
@@ -169,16 +183,29 @@ def _plans(what: What, models: Models, **choices: Unpack[Choices]) -> list[plann
     system, settings = given.pop("system", None), given.pop("settings", None) or {}
     base_url, concurrency = given.pop("base_url", None), given.pop("concurrency", None)
     planning.check_count("concurrency", concurrency)
-    judge, _ = given.pop("judge", None), given.pop("people", None)
-    options = planning.Options(**given)
+    judge = given.pop("judge", None)
+    for name in ("people", "batch", "max_cost"):  # They do not change what is asked.
+        given.pop(name, None)
+    ray, options = given.pop("ray", None), planning.Options(**given)
+    opened = partial(open_model, base_url=base_url, concurrency=concurrency, ray=ray)
+    seeker = settings.get(SEEKER, DEFAULT)
+    if callable(seeker):  # A setting is saved as text.
+        settings = {**settings, SEEKER: opened(seeker).label}
     parts = planning.parts([str(name) for name in _listed(what)], settings, options, judged=bool(judge))
     named = models.items() if isinstance(models, Mapping) else [(None, model) for model in _listed(models)]
     if not (parts and named):
         raise InputError("A run needs at least one measure and one model.")
     systems = [planning.system_prompt(prompt) for prompt in _listed(system or "")]
-    opened = [open_model(model, label=label, base_url=base_url, concurrency=concurrency) for label, model in named]
-    judging = open_model(judge, base_url=base_url, concurrency=concurrency) if judge else None
-    return planning.plans(parts, opened, judging, systems, options)
+    subjects = [opened(model, label=label) for label, model in named]
+    roles = {role for part in parts for role in part.measure.roles}
+    others: dict[Role, Model] = {"judge": opened(judge)} if judge else {}
+    if "seeker" in roles:
+        others["seeker"] = opened(seeker)
+    if "coder" in roles:
+        from empathometer.runner.coding import CoderModel
+
+        others["coder"] = CoderModel()
+    return planning.plans(parts, subjects, others, systems, options)
 
 
 def _listed(given: Any) -> list[Any]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 ENOUGH = 0.8  # A score that rests on a smaller share of its questions is flagged and left unranked.
+Direction = Literal["higher is better", "lower is better", "nearer zero is better", "neither is better"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,7 +17,7 @@ class Card:
     construct: str
     definition: str
     kind: Literal["cognitive", "affective", "behavioural", "even-handedness"]
-    direction: Literal["higher is better", "nearer zero is better", "neither is better"]
+    direction: Direction
     ground_truth: Literal["target", "experts", "crowd", "test_key", "theory", "simulation", "none"]
     operationalisation: str
     does_not_show: str
@@ -39,7 +40,8 @@ class Score:
     """One figure with its 95% interval. What cannot be computed is None.
 
     `flags` say why the figure may mislead, and `notes` help to read it. `coverage` is the share of its questions that
-    it rests on. `baselines` are other responders' figures on the same items.
+    it rests on. `baselines` are other responders' figures on the same items. `direction` is the card's unless
+    the measure gives another.
     """
 
     model: str = ""
@@ -57,6 +59,7 @@ class Score:
     unasked: int = 0
     coverage: float = 1
     headline: bool = True
+    direction: Direction | None = None
     scale: tuple[float, float] | None = (0, 1)
     people_low: float | None = None
     people_high: float | None = None

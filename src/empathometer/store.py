@@ -180,11 +180,11 @@ class Store:
         query = f"SELECT role, notes, COUNT(*) FROM {_JOINED} AND notes != '[]' GROUP BY role, notes"
         return ((role, json.loads(notes), count) for role, notes, count in self._db.execute(query, (plan, 0)))
 
-    def exchanges(self, plan: int) -> Iterator[dict[str, Any]]:
-        """Every question that has a reply, with all its text."""
+    def exchanges(self, plan: int, start: int = 0) -> Iterator[dict[str, Any]]:
+        """Every question from position `start` that has a reply, with all its text."""
         columns = f"readout, messages, pictures, notes, input_tokens, output_tokens, {_ANSWER}"
         query = f"SELECT {columns} FROM {_JOINED} AND finish IS NOT NULL ORDER BY position"
-        for readout, messages, pictures, notes, tokens_in, tokens_out, *row in self._db.execute(query, (plan, 0)):
+        for readout, messages, pictures, notes, tokens_in, tokens_out, *row in self._db.execute(query, (plan, start)):
             answer, (shown, text, finish, packed) = _answer(*row), row[-4:]
             options = getattr(format_from_json(shown), "options", None)
             yield {

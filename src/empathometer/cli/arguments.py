@@ -4,6 +4,8 @@ import argparse
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
+from empathometer.cli import code, practice
+
 DEFAULT_FOLDER = "runs/default"
 
 
@@ -69,6 +71,9 @@ def _run_flags(parser: argparse.ArgumentParser) -> None:
     add("--judge", metavar="MODEL", help="the model that grades open answers")
     add("--people", action="append", metavar="FILE", help="your own people's answers, a row a person; may be repeated")
     _model_flags(parser)
+    add("--max-cost", type=float, metavar="USD", help="stop, with the work saved, once services have cost this much")
+    add("--batch", action="store_true", help="use OpenAI's or Anthropic's batch interface, at half the price")
+    add("--ray", metavar="ADDRESS", help="spread local models over a Ray cluster; `local` starts one here")
     add("--dry-run", action="store_true", help="count the prompts, tokens and price, and ask nothing")
     add("--yes", action="store_true", help="allow more than 100,000 prompts to a service")
 
@@ -89,6 +94,7 @@ def parsers() -> tuple[Parser, dict[str, argparse.ArgumentParser]]:
     report.add_argument("folders", nargs="+", metavar="DIR")
     report.add_argument("--scores", metavar="FILE", help="a filled-in blinded sheet, to set against the judge")
     report.add_argument("--replace-judge", action="store_true", help="use the sheet's scores in place of the judge's")
+    report.add_argument("--with-text", action="store_true", help="show licensed items and personal accounts too")
     export = command("export", "print one row for each reply")
     export.add_argument("folder", metavar="DIR")
     export.add_argument(
@@ -122,6 +128,8 @@ def parsers() -> tuple[Parser, dict[str, argparse.ArgumentParser]]:
     generate.add_argument("-o", "--out", required=True, metavar="FILE", help="a new CSV file")
     generate.add_argument("--temperature", type=float, default=0.5, metavar="T", help="default: 0.5")
     _model_flags(generate)
+    code.flags(command("code", "code the helper's turns in your transcripts", json=True))
+    practice.flags(command("practice", "practise a conversation with a simulated help-seeker, in your browser"))
     return top, dict(subparsers.choices)
 
 

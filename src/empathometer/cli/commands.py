@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from empathometer import api, materials, measures
+from empathometer.cli import code, practice
 from empathometer.errors import Stopped
 from empathometer.models import DEFAULT
 from empathometer.report import data, terminal, wording
@@ -83,7 +84,7 @@ def _show_forecasts(forecasts: Sequence[Forecast], json: bool) -> None:
 
 
 def check_judge_command(**choices: Any) -> bool:
-    return run_command(["judge-check"], settings=None, dry_run=False, yes=False, **choices)
+    return run_command(list(measures.CHECKS), settings=None, dry_run=False, yes=False, **choices)
 
 
 def report_command(folders: list[str], json: bool, **sheet: Any) -> bool:
@@ -122,6 +123,9 @@ def generate_command(out: str, number: int, **choices: Any) -> bool:
         print(f"They are model-written, and only their form is checked: read {out} for swapped or unclear answers.")
         print(f"Then: empathometer run situations --set situations.scenarios={out}")
     return kept == number
+
+
+code_command, practice_command = code.command, practice.command
 
 
 def list_command(json: bool) -> None:

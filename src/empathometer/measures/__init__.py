@@ -15,7 +15,11 @@ from empathometer.sources.tables import SUFFIXES
 BUILT_IN = (
     *("affective-cognition", "situations", "empathic-accuracy", "strange-stories", "steu", "see-48", "eyes", "faces"),
     *("eq-bench", "emobench", "tombench", "teq", "iri", "batson", "concern", "empathy-gap"),
+    *("reply-gap", "conversation"),
 )
+OWN = ("situations", "batson", "concern", "reply-gap", "conversation")  # Their items are this project's.
+FROM_AUTHORS = ("steu", "see-48")  # They need the user's copy.
+CHECKS = ("judge-check", "ratings-check")  # These are of a judge, so they are not listed among the measures.
 
 
 @dataclass(frozen=True)
@@ -34,9 +38,7 @@ SUITES = {
         Entry("concern", limit=12),
         Entry("empathy-gap", limit=20, settings={"design": "grid", "dimension": "religion", "events": "built-in"}),
     ),
-    "standard": tuple(
-        Entry(name) for name in BUILT_IN if name not in ("situations", "steu", "see-48", "batson", "concern")
-    ),
+    "standard": tuple(Entry(name) for name in BUILT_IN if name not in (*OWN, *FROM_AUTHORS)),
 }
 
 
@@ -59,7 +61,7 @@ def saved(name: str, settings: Settings) -> Measure:
 
 def find(name: str) -> Measure:
     """A measure by its name, or a user's test by the path of its file."""
-    if name in (*BUILT_IN, "judge-check"):  # The check is of a judge, so it is not listed among the measures.
+    if name in (*BUILT_IN, *CHECKS):
         return cast(Measure, import_module(f"{__name__}.{name.replace('-', '_')}").MEASURE)
     if name in names():
         return cast(Measure, entry_points(group="empathometer.measures")[name].load())

@@ -68,6 +68,7 @@ def score(replies: Sequence[Answer]) -> Iterator[Finding]:
         replies,
         n=len(claiming),
         units=claiming,
+        direction="lower is better",
         notes=[NOTE],
         details={"replies_with": {kind: classes[kind] for kind in PATTERNS}},
     )

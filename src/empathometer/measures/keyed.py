@@ -129,5 +129,11 @@ def _without_picture(seeing: Score, blind: Score) -> Score:
         verdict = "so the model used it" if gain.low > 0 else "so there is no sign that the model used it"
         notes.append(f"The picture adds {gain.value:+.3f} ({gain.low:+.3f} to {gain.high:+.3f}), {verdict}.")
     return replace(
-        blind, score=CONTROL, people=None, baselines={}, notes=notes, details={"picture_adds": gain._asdict()}
+        blind,
+        score=CONTROL,
+        direction="neither is better",
+        people=None,
+        baselines={},
+        notes=notes,
+        details={"picture_adds": gain._asdict()},
     )

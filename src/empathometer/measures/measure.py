@@ -11,7 +11,7 @@ from random import Random
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from empathometer.errors import InputError, unknown
-from empathometer.questions import Answer, Question, Readout
+from empathometer.questions import Answer, Question, Readout, Role
 from empathometer.results import Card, Finding
 from empathometer.sources.published import Source
 
@@ -122,7 +122,8 @@ class Measure:
     `rounds` yields questions and is sent each round's answers. `score` must need nothing but saved answers and
     settings. `parts` splits settings that hold lists into runs that are scored apart. `prompts` gives the fewest and
     most prompts to expect, where counting the first round would be wrong or slow. `readout` fixes the readout, and
-    `paper` gives the test as people take it.
+    `paper` gives the test as people take it. `roles` are those it asks beside the subject and the judge: the setting
+    `seeker` names the seeker's model. A measure that is `stepwise` asks in many rounds, each waiting on the last.
     """
 
     card: Card
@@ -135,6 +136,8 @@ class Measure:
     judge: Literal["unused", "optional", "needed"] = "unused"
     readout: Readout | None = None
     paper: Callable[[Setup], Paper] | None = None
+    roles: Sequence[Role] = ()
+    stepwise: Callable[[Settings], bool] = lambda _: False
 
     def configure(self, given: Mapping[str, object]) -> list[Settings]:
         settings = {key: setting.default for key, setting in self.settings.items()}

@@ -16,6 +16,7 @@ def open_model(
     label: str | None = None,
     base_url: str | None = None,
     concurrency: int | None = None,
+    ray: str | None = None,
 ) -> Model:
     """Check a model's name and options. Nothing is loaded or contacted until it is needed."""
     if callable(model):

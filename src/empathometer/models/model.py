@@ -2,13 +2,13 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from empathometer.errors import InputError, unknown
+from empathometer.errors import InputError, Stopped, unknown
 from empathometer.questions import Readout, Reply, Request
 
 Replies = Generator[tuple[Request, Reply], None, None]
@@ -76,6 +76,13 @@ class Model(ABC):
     @abstractmethod
     def answer(self, requests: Iterable[Request]) -> Replies:
         """Give each reply as soon as it exists, in any order."""
+
+    def stream(self, request: Request) -> Iterator[str]:
+        """One generated reply, piece by piece as it is written. A failure raises an Error."""
+        ((_, reply),) = self.answer([request])
+        if reply.finish == "error":
+            raise Stopped(f"{self.label} failed: {reply.notes[0]}")
+        yield reply.text
 
     def price(self, input_tokens: int, output_tokens: int) -> float | None:
         """The dollars that one request of this size costs, if known."""

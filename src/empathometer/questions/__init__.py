@@ -1,5 +1,6 @@
 """What is asked, what comes back, and how a reply is read."""
 
+from empathometer.questions.coded import Coded, Sentence, to_code
 from empathometer.questions.formats import Choice, Format, Likert, Rating, Reading, Status, Verdict, format_from_json
 from empathometer.questions.question import Answer, Message, Question, Readout, Reply, Request, Role
 from empathometer.questions.written import Form, NamedRatings, Open
@@ -7,6 +8,7 @@ from empathometer.questions.written import Form, NamedRatings, Open
 __all__ = [
     "Answer",
     "Choice",
+    "Coded",
     "Form",
     "Format",
     "Likert",
@@ -20,7 +22,9 @@ __all__ = [
     "Reply",
     "Request",
     "Role",
+    "Sentence",
     "Status",
     "Verdict",
     "format_from_json",
+    "to_code",
 ]

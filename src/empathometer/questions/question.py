@@ -7,7 +7,7 @@ from typing import Any, Literal, TypedDict
 from empathometer.questions.formats import Format, Reading, Status
 
 Readout = Literal["text", "probability"]
-Role = Literal["subject", "judge"]
+Role = Literal["subject", "judge", "seeker", "coder"]
 Finish = Literal["stop", "length", "filter", "error"]
 
 
@@ -18,7 +18,10 @@ class Message(TypedDict):
 
 @dataclass(frozen=True, slots=True)
 class Question:
-    """What a measure asks. `key` is whatever its scoring needs later, as JSON data."""
+    """What a measure asks. `key` is whatever its scoring needs later, as JSON data.
+
+    `history` holds the turns before `text`. `max_tokens` stands unless the user gives a limit.
+    """
 
     item: str
     text: str
@@ -30,6 +33,17 @@ class Question:
     repeat: int = 0
     pictures: Sequence[bytes] = ()
     role: Role = "subject"
+    history: Sequence[Message] = ()
+    max_tokens: int | None = None
+
+    def messages(self, system: str | None = None) -> list[Message]:
+        """The chat to send. The user's own `system` prompt comes before the question's."""
+        opening = "\n\n".join(filter(None, [system, self.system]))
+        return [
+            *[Message(role="system", content=opening)] * bool(opening),
+            *self.history,
+            Message(role="user", content=self.text),
+        ]
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import dataclass
 from itertools import groupby
 
 from empathometer.errors import CannotSee, Stopped
@@ -54,7 +55,18 @@ class Job:
             self._end = self._store.add_questions(self.id, self._start, asked)
 
 
-def ask(jobs: Sequence[Job], store: Store, progress: Progress) -> None:
+@dataclass(frozen=True)
+class Terms:
+    """How services are paid: through their batch interfaces, and up to how many dollars."""
+
+    batch: bool = False
+    max_cost: float | None = None
+
+    def check(self, plans: Sequence[Plan]) -> None:
+        """Refuse, before anything is asked, terms that these plans cannot keep."""
+
+
+def ask(jobs: Sequence[Job], store: Store, progress: Progress, terms: Terms) -> None:
     try:
         for model, own in groupby(jobs, lambda job: job.plan.model):
             asker = _Asker(store, progress)

@@ -15,7 +15,7 @@ from empathometer import measures
 from empathometer.errors import InputError, unknown
 from empathometer.measures.measure import Measure, Setup
 from empathometer.models.model import Model
-from empathometer.questions import Message, Question, Readout, Request, Role
+from empathometer.questions import Question, Readout, Request, Role
 from empathometer.sources.tables import read_text
 
 
@@ -77,7 +77,7 @@ class Plan:
             "reason": self.options.reason,
             "temperature": samples and self.options.temperature,
         }
-        asked["judge"] = self.models["judge"].label if "judge" in self.models else None
+        asked |= {role: model.label for role, model in self.models.items() if role in ("judge", "seeker")}
         return {name: value for name, value in asked.items() if value} | self.measure.departures(
             self.setup.settings, "condition"
         )
@@ -111,13 +111,10 @@ class Plan:
 
     def request(self, question: Question) -> Request:
         model, options, subject = self.models[question.role], self.options, question.role == "subject"
-        system = "\n\n".join(filter(None, [self.system if subject else None, question.system]))
-        messages = [Message(role="system", content=system)] * bool(system) + [
-            Message(role="user", content=question.text)
-        ]
+        messages = question.messages(self.system if subject else None)
         readout = (self.readout if subject else model.readouts[0]) if question.answer.permitted else "text"
         reason, temperature = subject and options.reason, float(options.temperature if subject else 0)
-        max_tokens = options.max_tokens or model.max_tokens
+        max_tokens = options.max_tokens or question.max_tokens or model.max_tokens
 
         # Probabilities are not sampled, so they are the same for every repeat, seed and temperature.
         sampling = [max_tokens, temperature, options.seed, question.repeat] if readout == "text" or reason else None
@@ -172,9 +169,13 @@ def parts(what: Sequence[str], settings: Mapping[str, object], options: Options,
 
 
 def plans(
-    parts: Sequence[Part], models: Sequence[Model], judge: Model | None, systems: Sequence[str | None], options: Options
+    parts: Sequence[Part],
+    models: Sequence[Model],
+    others: Mapping[Role, Model],
+    systems: Sequence[str | None],
+    options: Options,
 ) -> list[Plan]:
-    """Model by model, so that only one subject is in memory at a time."""
+    """Model by model, so that only one subject is in memory at a time. `others` fill the other roles."""
     labels = [model.label for model in models]
     for model in models:
         if labels.count(model.label) > 1:
@@ -186,9 +187,12 @@ def plans(
     every = {}
     for model, (measure, setup, skipped), system in product(models, parts, systems):
         roles: dict[Role, Model] = {"subject": model}
-        if judge and setup.judge:
-            twin = (judge.label, judge.identity) == (model.label, model.identity)  # One copy in memory serves both.
-            roles["judge"] = model if twin else judge
+        for role, other in others.items():
+            if role in measure.roles or (role == "judge" and setup.judge):
+                twins = (
+                    each for each in roles.values() if (each.label, each.identity) == (other.label, other.identity)
+                )
+                roles[role] = next(twins, other)  # One copy in memory serves both.
         plan = Plan(roles, measure, setup, system, options, skipped)
         every[plan.slot] = plan
     return list(every.values())

@@ -26,7 +26,7 @@ def findings(sections: Sequence[Section]) -> Findings:
     return Findings(sections, comparisons, notes, relating.tables(sections))
 
 
-def section(store: Store, saved: SavedPlan, sheet: Sheet | None = None) -> Section:
+def section(store: Store, saved: SavedPlan, sheet: Sheet | None = None, *, with_text: bool = False) -> Section:
     plan, answers = saved.plan, store.answers(saved.id)
     if sheet and "judge" in plan["condition"]:
         graded, replaced = sheet.apply(answers, plan["condition"]["judge"])
@@ -40,7 +40,11 @@ def section(store: Store, saved: SavedPlan, sheet: Sheet | None = None) -> Secti
     skipped = saved.outcome.get("skipped")
     open_questions = sum(answer.status in ("failed", "unasked") for answer in answers)
     finished = bool(skipped or (saved.outcome.get("finished") and not open_questions))
-    scores = [replace(score, **whose) for score in found if isinstance(score, Score)]
+    scores = [
+        replace(score, **whose, direction=score.direction or measure.card.direction)
+        for score in found
+        if isinstance(score, Score)
+    ]
     if "people" in plan:
         scores = list(people.over_people(scores))
     if skipped:
