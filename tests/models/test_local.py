@@ -80,6 +80,25 @@ def test_batched_replies_are_those_of_the_library_one_at_a_time(engine):
         assert (reply.finish == "stop") == (tokens[-1] == engine.prompter.tokenizer.eos_token_id)
 
 
+@pytest.mark.parametrize("reach", [2**31, 0])
+def test_a_stream_gives_whole_characters_and_stops_with_its_reader(engine, monkeypatch, reach):
+    text, steps, extend = "Né 😊 漢字" + " and so on" * 20, [], plain.Writing.extend
+    script = engine.prompter.tokenizer.encode(text)
+
+    def scripted(writing, logits):
+        steps.append(script[len(writing.tokens)])
+        return extend(writing, logits.index_fill(0, torch.tensor(steps[-1]), 1000))
+
+    monkeypatch.setattr(plain.Writing, "extend", scripted)
+    monkeypatch.setattr(engine, "reach", reach)
+    pieces, read = engine.stream(request("Hello", readout="text", max_tokens=len(script))), ""
+    while len(read) < 7:
+        read += next(pieces)
+    pieces.close()
+    assert read == "Né 😊 漢字"
+    assert len(steps) < len(script) / 2
+
+
 def test_the_models_own_configuration_cannot_cancel_the_temperature(engine, monkeypatch):
     monkeypatch.setattr(engine.network.generation_config, "top_k", 1)
     sampled = [

@@ -2,8 +2,11 @@
 
 import gc
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import islice
+from queue import SimpleQueue
 from types import ModuleType
 from typing import Any
 
@@ -40,14 +43,23 @@ class Local(Model):
         return {**super().record, "device": str(self._device), "tokens_a_pass": step, "replies_a_batch": BATCH}
 
     def answer(self, requests: Iterable[Request]) -> Replies:
+        waiting = iter(requests)
+        with self._running() as engine:
+            for first in waiting:  # Pictures are large and share nothing, so they go one at a time.
+                yield from engine.answer([first, *islice(waiting, 0 if first.pictures else WINDOW - 1)])
+
+    def stream(self, request: Request) -> Iterator[str]:
+        with self._running() as engine:
+            yield from engine.stream(request)
+
+    @contextmanager
+    def _running(self) -> Iterator["Engine"]:
         if self._engine is None:
             network, processor = weights.load(self._source, self._revision, self._device, self._dtype)
             self.parameters = self.parameters or network.num_parameters()
             self._engine = Engine(network, Prompter(processor))
-        waiting = iter(requests)
         try:
-            for first in waiting:  # Pictures are large and share nothing, so they go one at a time.
-                yield from self._engine.answer([first, *islice(waiting, 0 if first.pictures else WINDOW - 1)])
+            yield self._engine
         except jinja2.TemplateError as error:
             raise InputError(f"The chat template of {self.label} rejects the prompt: {error}") from error
         except torch.OutOfMemoryError as error:
@@ -90,6 +102,30 @@ class Engine:
                 else:
                     reasoned.append((request, reply))
             yield from self._score(reasoned)
+
+    def stream(self, request: Request) -> Iterator[str]:
+        """A thread writes the reply, since the plain path cannot pause between tokens."""
+        prompt, arrivals = self.prompter.to_generate(request), SimpleQueue[int | None]()
+        limit = min(request.max_tokens, self._context - len(prompt.tokens))
+        if limit < 1:
+            raise Stopped(self._too_long(len(prompt.tokens)).notes[0])
+        writing = Writing(prompt, limit, request.temperature, request.seed, self._ends, listener=arrivals.put)
+        tokens, given = [], ""
+        with ThreadPoolExecutor(1) as thread:
+            work = thread.submit(
+                list, self._path([prompt], len(prompt.tokens) + limit).generate(self.network, [writing])
+            )
+            work.add_done_callback(lambda _: arrivals.put(None))
+            try:
+                for token in iter(arrivals.get, None):
+                    tokens.append(token)
+                    text = self.prompter.tokenizer.decode(tokens).rstrip("\ufffd")  # It marks a character half written.
+                    if len(text) > len(given):
+                        yield text[len(given) :]
+                        given = text
+            finally:
+                writing.limit = 0
+        work.result()
 
     def _path(self, prompts: Iterable[Prompt], longest: int) -> ModuleType:
         return tree if longest <= self.reach and not any(prompt.extras for prompt in prompts) else plain

@@ -1,6 +1,6 @@
 """The path that suits any network: nothing is shared between prompts."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -20,6 +20,7 @@ class Writing:
     ends: frozenset[int]
     tokens: list[int] = field(default_factory=list)
     ended: bool = False
+    listener: Callable[[int], None] | None = None
 
     def __post_init__(self) -> None:
         self._generator = torch.Generator().manual_seed(self.seed)
@@ -38,6 +39,8 @@ class Writing:
             self.ended = True
         else:
             self.tokens.append(token)
+            if self.listener:
+                self.listener(token)
         return token
 
 
@@ -67,7 +70,7 @@ def score(network: Any, prompts: Sequence[Prompt]) -> Iterator[tuple[int, NextTo
 
 @torch.inference_mode()
 def generate(network: Any, writings: Sequence[Writing]) -> Iterator[int]:
-    from transformers import GenerationConfig, LogitsProcessorList
+    from transformers import GenerationConfig, LogitsProcessorList, StoppingCriteriaList
 
     for index, writing in enumerate(writings):
 
@@ -80,6 +83,10 @@ def generate(network: Any, writings: Sequence[Writing]) -> Iterator[int]:
         network.generation_config = GenerationConfig(
             eos_token_id=list(writing.ends), pad_token_id=min(writing.ends, default=0)
         )
-        processors = LogitsProcessorList([choose])
-        network.generate(**_inputs(network, writing.prompt), max_new_tokens=writing.limit, logits_processor=processors)
+        network.generate(
+            **_inputs(network, writing.prompt),
+            max_new_tokens=writing.limit,
+            logits_processor=LogitsProcessorList([choose]),
+            stopping_criteria=StoppingCriteriaList([lambda *_, writing=writing, **__: writing.done]),
+        )
         yield index
