@@ -7,7 +7,6 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 from huggingface_hub import hf_hub_download
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
@@ -29,6 +28,10 @@ Vectors = NDArray[np.float32]
 
 class Encoder:
     def __init__(self) -> None:
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # It is on by default, and this is read on import.
+        import onnxruntime
+
+        onnxruntime.disable_telemetry_events()  # For the Windows builds that ignore the variable.
         self._tokenizer = Tokenizer.from_str(_fetch(TOKENIZER).decode())
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(MAX_TOKENS)
