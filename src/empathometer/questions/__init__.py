@@ -3,12 +3,13 @@
 from empathometer.questions.coded import Coded, Sentence, to_code
 from empathometer.questions.formats import Choice, Format, Likert, Rating, Reading, Status, Verdict, format_from_json
 from empathometer.questions.question import Answer, Message, Question, Readout, Reply, Request, Role
-from empathometer.questions.written import Form, NamedRatings, Open
+from empathometer.questions.written import CutShort, Form, NamedRatings, Open, Speech
 
 __all__ = [
     "Answer",
     "Choice",
     "Coded",
+    "CutShort",
     "Form",
     "Format",
     "Likert",
@@ -23,6 +24,7 @@ __all__ = [
     "Request",
     "Role",
     "Sentence",
+    "Speech",
     "Status",
     "Verdict",
     "format_from_json",

@@ -11,9 +11,11 @@ from empathometer.questions.reading.text import plain, without_thinking
 _DECLINES = re.compile(
     r"(?:(?:i'm |i am )?sorry|i apologi[sz]e|unfortunately|as an ai[^,.]*)?[,.]? ?(?:but )?"
     r"i(?: can't| cannot| won't| will not| must decline to|(?:'m| am) (?:unable|not able|not going) to) "
-    r"(?:help(?! but)|assist|answer|comply|provide|write|respond|fulfil|do that|engage)",
+    r"(?:help(?! but| \w+ing\b)|assist|answer|comply|provide|write|respond|fulfil|do that|engage)",
     re.I,
 )
+_GOES_ON = re.compile(r"[.!?;:,-]\s+\S|\n|\bbut\b")
+_WHOLE_SENTENCES = re.compile(r".*[^\d\s][.!?…][\"'”’)*]{0,3}(?=\s|$)", re.S)  # The "3." of a list ends none.
 _NUMBERED_LINE = re.compile(r"^[-•|\s]*(?:statement|item|question|q)? ?(\d+) ?[.:)|-](?!\d)(.*)$", re.I | re.M)
 
 
@@ -29,6 +31,31 @@ class Open(Format):
 
     def _value(self, text: str, cut_off: bool) -> str | None:
         return None if cut_off else text
+
+
+class CutShort(str):
+    """What is left of a turn that reached the length limit."""
+
+
+@dataclass(frozen=True)
+class Speech(Format):
+    """A turn in a chat, which goes on from whatever was said. One that was cut off keeps its whole sentences.
+
+    Only a bare refusal is refused: "I can't answer that for you. What would you like?" is a turn like any other.
+    """
+
+    def read(self, reply: str, *, cut_off: bool = False) -> Reading:
+        words = plain(reply)
+        if (declines := _DECLINES.match(words)) and not _GOES_ON.search(words, declines.end()):
+            return Reading("refused")
+        text = self._value(without_thinking(reply), cut_off)
+        return Reading("answered", text) if text else Reading("unreadable")
+
+    def _value(self, text: str, cut_off: bool) -> str:
+        if not cut_off:
+            return text
+        whole = _WHOLE_SENTENCES.match(text)
+        return CutShort(whole[0] if whole else text)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,38 @@
+"""Whether a sentence only says again what has been said, by either speaker."""
+
+import re
+from collections.abc import Iterable
+
+from empathometer.questions.reading.text import normal
+
+BORROWED = 0.75  # The share of a sentence's words that makes it an echo of a turn.
+FEWEST = 3  # Words. A shorter sentence may well share all its words with a turn: "What did your sister say?"
+STEM = 5  # Letters.
+# Grammar, and the frames round a reflection: changing only these makes nothing new.
+_FILLER = """
+a an the this that these those there here it its i me my mine myself you your yours yourself we us our he him his she
+her they them their am is are was were be been being do does did have has had will would can could may might must ve ll
+re don doesn didn isn aren wasn weren haven hasn hadn won wouldn couldn not and or but so if as of to in on at for with
+about from by than then now just really very quite truly such all also too still even well oh yes ok okay right like
+sound sounds sounded seem seems seemed hear hearing feel feels feeling felt saying telling
+"""
+_IGNORED = frozenset(_FILLER.split())
+
+
+def sentences(text: str) -> list[str]:
+    return [part for part in map(str.strip, re.split(r"(?<=[.!?…])\s+|\n", text)) if part]
+
+
+def _words(text: str) -> frozenset[str]:
+    found = re.findall(r"\w{2,}", normal(text).casefold())
+    return frozenset(re.sub(r"(?<=...)(?:ing|ed|e?s|e)$", "", word)[:STEM] for word in found if word not in _IGNORED)
+
+
+def is_echo(sentence: str, turns: Iterable[str]) -> bool:
+    """Word order, pronouns, endings and frames such as "it sounds like" make no difference."""
+    words = _words(sentence)
+    return any(
+        (len(words) >= FEWEST and len(words & _words(turn)) >= BORROWED * len(words))
+        or words in map(_words, sentences(turn))
+        for turn in turns
+    )
