@@ -72,7 +72,7 @@ HIGH = Counsellors(
     conversations=110,
     pooled=Summary(reflection=1265, question=1245, input=469, other=1462),
     reflection_share=Quartiles(0.179, 0.268, 0.377),
-    reflection_share_without_other=Quartiles(0.242, 0.417, 0.574),
+    reflection_share_without_other=Quartiles(0.2425, 0.417, 0.574),
     ratio=Quartiles(0.5, 1.0, 1.76),
     with_question=103,
     at_least_fair=54,
