@@ -62,9 +62,9 @@ class Chat:
             question = chat.seeking()
             chat.say(ask(question) if question else None)
 
-    Here `ask` sends `question.messages()` to the model of `question.role` and gives `reply.read(question.answer).value`,
-    which is None for a refused or unreadable reply. Only `hear` and `say` change the chat, so after a failed request,
-    call neither and ask again. `seeker_is_next` tells which of the two is due.
+    Here `ask` sends `question.messages()` to the model of `question.role`. It gives the value of
+    `reply.read(question.answer)`, which is None for a refused or unreadable reply. Only `hear` and `say` change the
+    chat, so after a failed request, call neither and ask again. `seeker_is_next` tells which of the two is due.
 
     Show the helper `turns` alone until the chat is over. `stand_ins` counts the turns in which the seeker's model gave
     nothing usable.
