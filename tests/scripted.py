@@ -105,3 +105,9 @@ def find(results, score, facet=None, **fields):
     wanted = {"score": score, "facet": facet, **fields}
     (found,) = [each for each in results.scores if all(getattr(each, name) == wanted[name] for name in wanted)]
     return found
+
+
+def events(*sent):
+    """A stream of server-sent events."""
+    lines = [f"event: {each.get('type')}\n" * ("type" in each) + f"data: {json.dumps(each)}\n\n" for each in sent]
+    return Raw(200, "".join(lines).encode(), {"Content-Type": "text/event-stream; charset=utf-8"})

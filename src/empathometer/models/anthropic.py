@@ -46,6 +46,10 @@ class Anthropic(Service):
             body["output_config"] = {"effort": effort}
         return body | {"messages": messages}
 
+    def piece(self, event: Mapping[str, Any]) -> Reply:
+        delta = event.get("delta") or {}  # Thinking comes under another name than `text`.
+        return self.parse({**delta, "content": [{"type": "text", "text": delta.get("text", "")}]})
+
     def parse(self, response: Mapping[str, Any]) -> Reply:
         if not isinstance(response.get("content"), list):
             raise Fault(502, "The reply had no content.")

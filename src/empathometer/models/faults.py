@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from email.utils import parsedate_to_datetime
 from typing import Any, Literal
 
+import aiohttp
+
 Kind = Literal["unreachable", "busy", "passing", "credit", "key", "model", "filter", "too long", "rejected"]
 
 _NO_CREDIT = re.compile(
@@ -22,7 +24,9 @@ _PICTURE = re.compile(r"\bimages?\b|image_url|\bvision\b|multi-?modal|content.{0
 
 
 class Fault(Exception):
-    """An error from a service, or none at all from it (`status` None)."""
+    """An error from a service, or none at all from it (`status` None). `unsent` is sure that nothing went out."""
+
+    unsent = False
 
     def __init__(self, status: int | None, body: Any, headers: Mapping[str, str] | None = None) -> None:
         self.status, self.headers = status, headers or {}
@@ -31,6 +35,15 @@ class Fault(Exception):
         error = body.get("error", body) if isinstance(body, dict) else body
         self.fields: Mapping[str, Any] = error if isinstance(error, dict) else {}
         self.message = " ".join(str(self.fields.get("message") or self.fields.get("detail") or error).split())
+
+    @classmethod
+    def of_connection(cls, error: BaseException) -> "Fault":
+        """The SDKs call a refused or dropped connection a timeout. The transport's own error says what happened."""
+        while error.__cause__ and not isinstance(error, aiohttp.ClientError):
+            error = error.__cause__
+        fault = cls(None, str(error) or "The connection was lost.")
+        fault.unsent = isinstance(error, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError)
+        return fault
 
     @classmethod
     def within_reply(cls, error: Any) -> "Fault":
@@ -54,6 +67,11 @@ class Fault(Exception):
         if status in (404, 429):
             return "model" if status == 404 else "busy"
         return "passing" if status in (408, 409) or status >= 500 else "rejected"
+
+    @property
+    def overloaded(self) -> bool:
+        """Whether fewer requests at once might have spared it."""
+        return self.kind in ("busy", "unreachable") or self.status in (408, 503, 504, 529)
 
     @property
     def about_pictures(self) -> bool:

@@ -33,7 +33,7 @@ class Function(Model):
             yield from ((request, call(request)) for request in requests)
         else:
             with ThreadPoolExecutor(self._concurrency) as pool:
-                yield from overlapped(partial(pool.submit, call), requests, self._concurrency)
+                yield from overlapped(partial(pool.submit, call), requests, lambda: self._concurrency)
 
     def _call(self, portal: BlockingPortal, request: Request) -> Reply:
         try:

@@ -3,9 +3,10 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures import Future, wait
 from dataclasses import dataclass
 from itertools import islice
+from queue import Empty, SimpleQueue
 from typing import Any
 
 from empathometer.errors import InputError, Stopped, unknown
@@ -92,18 +93,26 @@ class Model(ABC):
         """Free what answering took. The model may be asked again afterwards."""
 
 
-def overlapped(submit: Callable[[Request], Future[Reply]], requests: Iterable[Request], limit: int) -> Replies:
-    """Keep `limit` requests in flight. A new one starts only once the caller has taken, and so saved, an old one."""
-    waiting, flying = iter(requests), dict[Future[Reply], Request]()
+def overlapped(
+    submit: Callable[[Request], Future[Reply]], requests: Iterable[Request], limit: Callable[[], int]
+) -> Replies:
+    """Keep `limit()` requests in flight. A new one starts only once the caller has taken, and so saved, an old one."""
+    waiting, flying, landed = iter(requests), dict[Future[Reply], Request](), SimpleQueue[Future[Reply]]()
     try:
         while True:
-            flying.update((submit(request), request) for request in islice(waiting, limit - len(flying)))
+            for request in islice(waiting, max(0, limit() - len(flying))):
+                flying[future := submit(request)] = request
+                future.add_done_callback(landed.put)
             if not flying:
                 return
-            done, _ = wait(flying, timeout=0.5, return_when=FIRST_COMPLETED)  # Windows sees Ctrl-C only between waits.
+            try:
+                done = [landed.get(timeout=0.5)]  # Windows sees Ctrl-C only between waits.
+            except Empty:
+                continue
+            done += [landed.get() for _ in range(landed.qsize())]
             fault = next((future for future in done if future.exception()), None)
             if fault:
-                done, _ = wait(flying, timeout=GRACE)
+                done = list(wait(flying, timeout=GRACE).done)
             yield from ((flying.pop(future), future.result()) for future in done if not future.exception())
             if fault:
                 fault.result()

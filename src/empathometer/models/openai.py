@@ -71,6 +71,10 @@ class OpenAI(Service):
                 self._dropped.add(name)
                 self._adapted[name] = f"Sent without {name}, which the service rejects: its own default applied."
 
+    def piece(self, event: Mapping[str, Any]) -> Reply:
+        choice = (event.get("choices") or [{}])[0]  # An event may hold only usage, or Azure's filter results.
+        return self.parse({"choices": [{**choice, "message": choice.get("delta")}]})
+
     def parse(self, response: Mapping[str, Any]) -> Reply:
         if not response.get("choices"):
             raise Fault(502, "The reply had no choices.")

@@ -4,24 +4,30 @@ import asyncio
 import os
 import random
 import re
+import threading
 from abc import abstractmethod
-from collections.abc import Iterable, Mapping
-from contextlib import ExitStack
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator, Mapping
+from concurrent.futures import Future
+from contextlib import ExitStack, aclosing, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
+from queue import SimpleQueue
 from types import ModuleType
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
-from anyio.from_thread import BlockingPortal, start_blocking_portal
+import httpx2
+from anyio.from_thread import start_blocking_portal
 
 from empathometer.errors import CannotSee, InputError, Stopped
 from empathometer.models.faults import Fault
 from empathometer.models.model import Model, Replies, Spec, overlapped
+from empathometer.models.throttle import Throttle
 from empathometer.questions import Reply, Request
 
-CONCURRENCY = 8
+T = TypeVar("T")
+Body = Mapping[str, Any]
 ATTEMPTS = {"unreachable": 5, "passing": 5, "busy": 8}
 FIRST_WAIT, LONGEST_WAIT, LONGEST_ASKED_WAIT = 0.5, 8, 120  # Seconds.
 NO_KEY = "no-key"  # Given nothing, an SDK would send the key that it finds in the environment.
@@ -42,7 +48,7 @@ class Service(Model):
 
     def __init__(self, spec: Spec, provider: Provider, base_url: str | None, concurrency: int | None) -> None:
         self.spec, self.provider, self.label, self.parameters = spec, provider, spec.label, spec.parameters
-        self._concurrency = concurrency or CONCURRENCY
+        self._throttle = Throttle(concurrency)
         usual = (os.environ.get(provider.address_env or "") or provider.address or "").rstrip("/")
         self.address = _checked(spec.options.get("base_url") or base_url or usual, spec, provider)
         self.at_home = self.address == provider.address
@@ -55,8 +61,8 @@ class Service(Model):
         sent = {name: value for name, value in spec.options.items() if name in ("api_version", "reasoning_effort")}
         self.identity = {"model": f"{spec.provider}/{spec.name}", "address": self.address, **sent}
         self._reached = self._has_seen = False
-        self._resources = ExitStack()
-        self._portal: BlockingPortal | None = None
+        self._resources, self._opening = ExitStack(), threading.Lock()
+        self._loop: asyncio.AbstractEventLoop | None = None
 
     def check(self) -> None:
         needed = "key_env" in self.spec.options or self.at_home or self.spec.provider == "azure"
@@ -73,26 +79,47 @@ class Service(Model):
     def body(self, request: Request) -> dict[str, Any]: ...
 
     @abstractmethod
-    def parse(self, response: Mapping[str, Any]) -> Reply: ...
+    def parse(self, response: Body) -> Reply: ...
 
-    def adapt(self, fault: Fault, sent: Mapping[str, Any]) -> None:
+    @abstractmethod
+    def piece(self, event: Body) -> Reply:
+        """What one event of a stream adds to the reply."""
+
+    def adapt(self, fault: Fault, sent: Body) -> None:
         """Change later bodies to suit a service that rejected one."""
 
     def answer(self, requests: Iterable[Request]) -> Replies:
-        if self._portal is None:  # A loop in a thread of its own works whether or not the caller has one running.
-            self._portal = self._resources.enter_context(start_blocking_portal())
-            self._client = self._resources.enter_context(self._portal.wrap_async_context_manager(self.connect()))
-        return overlapped(partial(self._portal.start_task_soon, self._ask), requests, self._concurrency)
+        return overlapped(lambda request: self._start(self._ask, request, self._post), requests, self._throttle.limit)
+
+    def stream(self, request: Request) -> Iterator[str]:
+        pieces = SimpleQueue[str | None]()
+        asking = self._start(self._ask, request, partial(self._post_for_stream, pieces.put))
+        asking.add_done_callback(lambda _: pieces.put(None))
+        try:
+            yield from map(self._without_key, filter(None, iter(pieces.get, None)))
+        finally:
+            asking.cancel()
+        if (reply := asking.result()).finish in ("error", "filter"):
+            raise Stopped(f"{self.label} gave no reply. {reply.notes[-1]}")
 
     def close(self) -> None:
         self._resources.close()
-        self._portal = None
+        self._loop = None
 
-    async def _ask(self, request: Request) -> Reply:
+    def _start(self, work: Callable[..., Coroutine[Any, Any, T]], *arguments: Any) -> Future[T]:
+        with self._opening:
+            if self._loop is None:  # A loop in a thread of its own works whether or not the caller has one running.
+                portal = self._resources.enter_context(start_blocking_portal())
+                self.client = self._resources.enter_context(portal.wrap_async_context_manager(self.connect()))
+                self._loop = portal.call(asyncio.get_running_loop)
+        return asyncio.run_coroutine_threadsafe(work(*arguments), self._loop)
+
+    async def _ask(self, request: Request, post: Callable[[Body], Awaitable[Reply]]) -> Reply:
         for attempt in count(1):
-            body = self.body(request)
             try:
-                return self._vetted(request, self.parse(await self._post(body)))
+                async with self._throttle.turn():
+                    body = self.body(request)
+                    return self._vetted(request, await post(body))
             except Fault as fault:
                 if fault.kind == "rejected":
                     self.adapt(fault, body)
@@ -104,23 +131,54 @@ class Service(Model):
                 await asyncio.sleep(backoff if fault.retry_after is None else fault.retry_after)
         raise AssertionError("unreachable")
 
-    async def _post(self, body: Mapping[str, Any]) -> Mapping[str, Any]:
-        """The reply as plain JSON: compatible servers stray too far from the SDK's types to be parsed into them."""
+    @contextmanager
+    def _as_faults(self) -> Iterator[None]:
+        """Whatever goes wrong in a call of the SDK, as a Fault."""
         try:
-            response = await self._client.post(self.path, body=body, cast_to=object)
+            yield
         except self.sdk.APIStatusError as error:
             self._reached = True
+            if error.status_code == 200:  # An error event in a stream.
+                raise Fault.within_reply(error.body) from None
             raise Fault(error.status_code, error.body or error.message, error.response.headers) from None
-        except self.sdk.APIConnectionError as error:
-            raise Fault(None, error.message) from None
+        except (self.sdk.APIConnectionError, httpx2.TransportError) as error:
+            raise Fault.of_connection(error) from None
+        except self.sdk.APIError as error:
+            raise Fault.within_reply(error.body or error.message) from None
         except ValueError:
-            response = None
+            self._reached = True
+            raise Fault(502, "The reply was not JSON.") from None
         self._reached = True
-        if not isinstance(response, dict):
-            raise Fault(502, "The reply was not a JSON object.")
-        if response.get("error"):
-            raise Fault.within_reply(response["error"])
-        return response
+
+    async def _post(self, body: Body) -> Reply:
+        """The reply is read as plain JSON: compatible servers stray too far from the SDK's types to fit them."""
+        with self._as_faults():
+            response = (await self.client.post(self.path, body=body, cast_to=httpx2.Response)).json()
+        return self.parse(_sound(response))
+
+    async def _post_for_stream(self, show: Callable[[str], None], body: Body) -> Reply:
+        """Hands the text to `show` as it comes. Once any is shown, a fault is final: a retry would repeat it."""
+        reply, shown = Reply(), False
+        try:
+            with self._as_faults():
+                sent = self.client.post(self.path, body={**body, "stream": True}, cast_to=httpx2.Response, stream=True)
+                async with aclosing(await sent) as response:
+                    if "event-stream" not in response.headers.get("content-type", ""):  # It ignored `stream`.
+                        await response.aread()
+                        show((reply := self.parse(_sound(response.json()))).text)
+                        return reply
+                    async for event in self.sdk.AsyncStream(cast_to=object, response=response, client=self.client):
+                        piece = self.piece(_sound(event))
+                        show(piece.text)
+                        shown |= bool(piece.text)
+                        reply = piece if piece.finish != "stop" else reply
+        except Fault as fault:
+            if shown:
+                raise Stopped(f"{self.label} broke off its reply: {self._without_key(fault.message)[:400]}") from None
+            if not (fault.kind == "rejected" and fault.names("stream(ing)?")):
+                raise
+            show((reply := await self._post(body)).text)
+        return reply
 
     def _vetted(self, request: Request, reply: Reply) -> Reply:
         self._has_seen |= bool(request.pictures)
@@ -152,7 +210,7 @@ class Service(Model):
             )
         if kind == "rejected":
             raise InputError(f"{self.address} rejected a request for {self.label} ({fault.status}): {said}")
-        if kind == "unreachable" and not self._reached and (attempt == 3 or "timed out" in said):
+        if kind == "unreachable" and not self._reached and (attempt == 3 or fault.unsent or "timeout" in said.lower()):
             raise InputError(
                 f"Cannot reach {self.address} for {self.label}. Check the address, and that the server is up."
             )
@@ -178,6 +236,14 @@ class Service(Model):
             )
         except LookupError:
             return None
+
+
+def _sound(response: Any) -> Body:
+    if not isinstance(response, dict):
+        raise Fault(502, "The reply was not a JSON object.")
+    if response.get("error"):
+        raise Fault.within_reply(response["error"])
+    return response
 
 
 def _checked(address: str, spec: Spec, provider: Provider) -> str:
