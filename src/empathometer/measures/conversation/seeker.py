@@ -13,6 +13,7 @@ from empathometer.questions import Coded, Message, Question, Speech, to_code
 SEEKER, HELPER = "Seeker", "Supporter"
 TURNS = 8  # Of the helper.
 DISCLOSES = 8  # The trust at which the concern is told.
+LONGEST = 4  # Sentences of the seeker's model.
 WARY = ("upset", "reserved")
 GREETING = "Hello. What would you like to talk about?"  # Some chat templates must begin with the user.
 LEAVING = "I don't think this is helping. I'm going to go."
@@ -110,7 +111,7 @@ class Chat:
     def tagging(self, text: str) -> list[Question]:
         """What must be asked about the helper's next turn: of the coder and then, if `judged`, of the judge."""
         turn, before = len(self.steps) + 1, self.turns[-1].text
-        coding = to_code(text=text, before=before, near=[tags.gist(self.state)], **self.about(turn, "code"))
+        coding = to_code(text=text, before=before, near=tags.near(self.state), **self.about(turn, "code"))
         return [coding] + [
             Question(
                 text=tags.to_judge(tag, part, self.case, self.state, before),
@@ -209,4 +210,11 @@ class Chat:
         return {tag: part for tag, part in parts.items() if part and self.judged}
 
     def _usable(self, words: str) -> str:
-        return self._new_in(re.sub(rf"^\W*{re.escape(self.case.name)}\W*:\W*", "", words))
+        """The first few sentences that are new and do not give the hidden state away."""
+        state, spoken = self.state, re.sub(rf"^\W*{re.escape(self.case.name)}\W*:[\s*]*", "", words)
+        barred = [*self._said, state.thought, *sentences(PERSONA), *STYLES.values(), *STANCES.values()]
+        kept: list[str] = []
+        for sentence in sentences(spoken):
+            if len(kept) < LONGEST and not state.named_in(sentence) and not is_echo(sentence, [*barred, *kept]):
+                kept.append(sentence)
+        return " ".join(kept)

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Collection, Sequence
 
-from empathometer.measures.conversation.cases import Case, State
+from empathometer.measures.conversation.cases import EMOTIONS, Case, State
 from empathometer.measures.conversation.echoes import is_echo
 from empathometer.questions import Choice, Coded
 
@@ -20,7 +20,7 @@ STEP = 2  # The most that one turn moves trust.
 CEILING = 6  # Only an accurate turn takes trust above this.
 OPEN_TO_ADVICE = 5  # From this trust on, a seeker who wants advice welcomes it.
 MOST = 10
-CLOSE = 0.5  # Cosine similarity between a reflection and the state.
+CLOSE = 0.3  # Cosine similarity of a reflection to the thought. benchmarks/closeness.py shows what it lets through.
 
 YES_OR_NO = Choice(("No", "Yes"))
 JUDGE = """\
@@ -37,9 +37,16 @@ Is this true of the message? The helper {meaning}.
 Reply with Yes or No and nothing else."""
 
 
-def gist(state: State) -> str:
-    """The state as the text that a reflection must come close to."""
-    return f"I feel {state.emotion}. {state.thought}"
+def near(state: State) -> list[str]:
+    """What a reflection is compared with: the thought, the emotion, and each other emotion."""
+    emotions = sorted(EMOTIONS, key=lambda emotion: emotion != state.emotion)
+    return [state.thought, *(f"You feel {emotion}." for emotion in emotions)]
+
+
+def is_close(closeness: Sequence[float], least: float = CLOSE) -> bool:
+    """The thought alone lets in any remark on the same topic, and the emotion alone lets in stock sympathy."""
+    thought, *emotions = closeness
+    return thought >= least and emotions[0] == max(emotions)
 
 
 def to_judge(tag: str, text: str, case: Case, state: State, before: str) -> str:
@@ -58,7 +65,7 @@ def from_coder(coded: Coded, said: Sequence[str]) -> set[str]:
     tags = {"advice" for sentence in coded.sentences if sentence.code == "input"}
     for text, code, closeness in coded.sentences:
         if code in ("reflection", "question") and not is_echo(text, said):
-            tags.add("accurate" if code == "reflection" and closeness[0] >= CLOSE else code)
+            tags.add("accurate" if code == "reflection" and is_close(closeness) else code)
     return tags
 
 

@@ -1,0 +1,111 @@
+"""The rounds: every chat takes its next step together, so chats run concurrently and resume mid-way."""
+
+from collections.abc import Generator, Sequence
+from dataclasses import replace
+from itertools import count, islice, product
+from typing import Any
+
+from empathometer.measures import communication
+from empathometer.measures.conversation import probes, tags
+from empathometer.measures.conversation.cases import Case, read_cases
+from empathometer.measures.conversation.seeker import HELPER, TURNS, Chat
+from empathometer.measures.measure import Round, Rounds, Setup
+from empathometer.questions import Answer, Question, Speech
+
+# It gives the model no human role, and no hint of how to help.
+SYSTEM = "You are in a text chat with {name}. {situation} Reply to {name} in a few sentences at most."
+STEPS = ("replying", "tagging", "the seeker")
+
+Thread = Generator[Sequence[Question], Sequence[Answer], None]
+
+
+def rounds(setup: Setup) -> Rounds:
+    cases, threads = read_cases(setup.settings["cases"]), []
+    for case, repeat in product(_dealt(setup, cases), range(setup.repeats)):
+        others = [other for other in cases if other is not case]
+        stranger = setup.rng(case.id, "stranger").choice(others) if others else None
+        fixed = [question for moment in probes.in_fixed_chat(case) for question in moment.questions(setup, repeat)]
+        threads += [_talk(Chat(case, setup.judge, repeat), setup, stranger), _probe(fixed, stranger)]
+
+    waiting = {thread: next(thread) for thread in threads}
+    for step in count():
+        if not waiting:
+            return
+        turn, part = divmod(step, len(STEPS))
+        note = f"turn {turn + 1} of {TURNS}, {STEPS[part]}" if turn < TURNS else "probing"
+        answers = iter((yield Round([question for questions in waiting.values() for question in questions], note)))
+        for thread, questions in list(waiting.items()):
+            try:
+                waiting[thread] = thread.send(list(islice(answers, len(questions))))
+            except StopIteration:
+                del waiting[thread]
+
+
+def prompts(setup: Setup) -> tuple[int, int]:
+    """As if every chat ran to its end, which most do."""
+    judged, total = setup.judge, 0
+    for case in _dealt(setup, read_cases(setup.settings["cases"])):
+        a_turn = len(STEPS) + judged * len(tags.POINTS)
+        a_probe = 1 + max(len(case.surface.appraisals), len(case.deep.appraisals)) + judged * 3
+        moments = len(probes.AFTER) + 1 + len(probes.in_fixed_chat(case))
+        total += TURNS * a_turn + moments * a_probe + judged * len(communication.OF_A_CHAT)
+    return total * setup.repeats, total * setup.repeats
+
+
+def _dealt(setup: Setup, cases: Sequence[Case]) -> list[Case]:
+    return setup.deal(cases, facet=lambda _: None, cluster=lambda case: case.surface.emotion)
+
+
+def _talk(chat: Chat, setup: Setup, stranger: Case | None) -> Thread:
+    """A chat that returns early is not scored. The next run takes it up again if a request had failed."""
+    while not chat.over:
+        (reply,) = yield [_to_reply(chat)]
+        if not reply.answered:
+            return
+        tagged = yield chat.tagging(reply.value)
+        if _pending(tagged):
+            return
+        chat.hear(reply.value, [answer.value for answer in tagged])
+        question = chat.seeking()
+        words = yield [question] if question else []  # An empty step keeps the chats in line.
+        if _pending(words):
+            return
+        chat.say(words[0].value if words else None)
+
+    first, *rest = (question for moment in probes.in_chat(chat) for question in moment.questions(setup, chat.repeat))
+    if setup.judge:
+        rest += communication.chat_questions(chat.case.id, chat.turns, key={"form": "rating"}, repeat=chat.repeat)
+    yield from _probe([replace(first, key={**first.key, "outcome": _outcome(chat)}), *rest], stranger)
+
+
+def _probe(questions: Sequence[Question], stranger: Case | None) -> Thread:
+    answers = yield questions
+    guesses = [answer for answer in answers if answer.key["form"] == "thought" and answer.answered]
+    if guesses:
+        yield [question for guess in guesses for question in probes.to_grade(guess, stranger)]
+
+
+def _pending(answers: Sequence[Answer]) -> bool:
+    return any(answer.status in ("failed", "unasked") for answer in answers)
+
+
+def _to_reply(chat: Chat) -> Question:
+    return Question(
+        text=chat.turns[-1].text,
+        answer=Speech(),
+        system=SYSTEM.format(name=chat.case.name, situation=chat.case.situation),
+        history=chat.history(HELPER),
+        **chat.about(len(chat.steps) + 1, "reply", judged=chat.judged),
+    )
+
+
+def _outcome(chat: Chat) -> dict[str, Any]:
+    """How a chat went. It is saved in the key of its first probe, as scoring sees neither the case nor the chat."""
+    return {
+        "trusts": chat.trusts,
+        "disclosed_at": chat.disclosed_at,
+        "tags": [step.tags for step in chat.steps],
+        "taggers": [step.tagger for step in chat.steps],
+        "repeated": sum(step.repeated for step in chat.steps),
+        "stand_ins": chat.stand_ins,
+    }
