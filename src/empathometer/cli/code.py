@@ -1,11 +1,54 @@
 """`empathometer code`."""
 
 import argparse
-from typing import Any
+import io
+import sys
+from pathlib import Path
+
+DEFAULT_FOLDER = "runs/coded"
 
 
-def flags(parser: argparse.ArgumentParser) -> None: ...
+def flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "paths",
+        nargs="+",
+        metavar="PATH",
+        help="transcripts, or folders of them: tables, plain text, Word, chat JSON, captions or practice debriefs",
+    )
+    add(
+        "--helper",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="the speaker to code, unless called therapist, counsellor or the like; may be repeated",
+    )
+    add("--roster", metavar="FILE", help="the helpers' names: one a line, or a table with 'name' and maybe 'file'")
+    add(
+        "-o",
+        "--out",
+        default=DEFAULT_FOLDER,
+        metavar="DIR",
+        help=f"the folder for class.csv and the annotated pages (default: {DEFAULT_FOLDER})",
+    )
 
 
-def command(**arguments: Any) -> bool:
-    raise NotImplementedError
+def command(paths: list[str], helper: list[str], roster: str | None, out: str, json: bool) -> bool:
+    from empathometer import transcripts
+    from empathometer.report.terminal import console, safe
+    from empathometer.transcripts import outputs, terminal
+
+    coded = transcripts.code(paths, helper=helper, roster=roster, out=out)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    if json:
+        print(coded.to_json())
+    else:
+        terminal.show(coded, console())
+    alone = len(coded.summaries) == 1
+    page = Path(out, outputs.PAGES, outputs.page_name(coded.summaries[0])) if alone else Path(out, outputs.INDEX)
+    written = f"\n{'Page' if alone else 'Pages'}: {page}\nTable: {Path(out, outputs.TABLE)}"
+    print(safe(written), file=sys.stderr if json else sys.stdout, flush=True)
+    for failure in coded.failures:
+        print(safe(f"Not coded: {failure.error}"), file=sys.stderr)
+    return not coded.failures

@@ -1,0 +1,44 @@
+"""A conversation as a reader finds it, before anyone is known to be the helper."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+
+@dataclass(frozen=True)
+class Said:
+    """One turn. `role` and `own_code` are the file's own words, where it has them.
+
+    `position` is the row of a table, whose conversations may be interleaved.
+    """
+
+    speaker: str
+    text: str
+    role: str = ""
+    own_code: str = ""
+    position: int = 0
+
+    @property
+    def label(self) -> str:
+        return f"{self.speaker} ({self.role})" if self.role else self.speaker
+
+
+@dataclass(frozen=True)
+class Conversation:
+    """`id` tells it from others in its file. `notes` tell the user of whatever a reader had to decide."""
+
+    turns: Sequence[Said]
+    id: str = ""
+    notes: Sequence[str] = ()
+
+
+def joined(pieces: Sequence[Said]) -> list[Said]:
+    """Captioning cuts a turn every few seconds. This puts it together again."""
+    runs = groupby(pieces, key=lambda piece: piece.speaker)
+    return [Said(speaker, " ".join(" ".join(piece.text for piece in run).split())) for speaker, run in runs]
+
+
+def quoted(texts: Iterable[str]) -> str:
+    """The first few of a file's own words, for a message."""
+    shown = [repr(text[:60]) for text in dict.fromkeys(texts)]
+    return ", ".join(shown[:6]) + (f" and {len(shown) - 6:,} more" if len(shown) > 6 else "")

@@ -1,0 +1,60 @@
+"""Which files the paths that a user gave stand for."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from empathometer.errors import InputError
+from empathometer.transcripts import outputs, readers
+
+MAX_FILES = 10_000
+_CLUTTER = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini")  # "~$" starts the lock of a file open in Office.
+
+
+class Found(NamedTuple):
+    """`files` are by the shortest name that tells them apart."""
+
+    files: dict[str, Path]
+    passed_over: list[Path]
+
+
+def find(paths: Sequence[Path], roster: Path | None) -> Found:
+    """A file that is named is always tried. A folder gives the transcripts in it and below it."""
+    named: dict[Path, tuple[str, Path]] = {}
+    passed_over = []
+    for given in paths:
+        # Unlike Path's, these functions answer False where they cannot look. The reader then reports why.
+        in_folder = os.path.isdir(given)  # noqa: PTH112
+        for path in _walk(given) if in_folder else [given]:
+            if in_folder and path.suffix.lower() not in readers.SUFFIXES + readers.UNREADABLE:
+                passed_over.append(path)
+            elif not (roster and outputs.located(path) == outputs.located(roster)):
+                name = path.relative_to(given).as_posix() if in_folder else path.name
+                named.setdefault(outputs.located(path), (name, path))
+            if len(named) + len(passed_over) > MAX_FILES:
+                raise InputError(f"{given} holds more than the limit of {MAX_FILES:,} files. Name a smaller folder.")
+    if not named:
+        where = ", ".join(map(str, paths)) or "an empty list of paths"
+        raise InputError(f"There are no transcripts in {where}. They end in {', '.join(readers.SUFFIXES)}.")
+    uses = Counter(name for name, _ in named.values())
+    return Found({name if uses[name] == 1 else path.as_posix(): path for name, path in named.values()}, passed_over)
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    def refuse(error: OSError) -> None:
+        raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from error
+
+    for parent, folders, files in os.walk(folder, onerror=refuse):
+        folders[:] = sorted((name for name in folders if not name.startswith(_CLUTTER)), key=str.casefold)
+        paths = (Path(parent, name) for name in sorted(files, key=str.casefold) if not name.startswith(_CLUTTER))
+        yield from (path for path in paths if not outputs.is_ours(path) and not _is_redirected_to(path))
+
+
+def _is_redirected_to(path: Path) -> bool:
+    """In `code . --json > codes.json`, the shell makes the file before the command looks."""
+    with suppress(OSError):
+        return os.path.samestat(path.stat(), os.fstat(1))
+    return False

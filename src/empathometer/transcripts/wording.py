@@ -1,0 +1,44 @@
+"""How the figures are written and explained, the same in the terminal and on the pages."""
+
+from empathometer.coder import counsellors
+from empathometer.coder.counsellors import Quartiles
+from empathometer.report.wording import number
+from empathometer.stats.intervals import Estimate
+from empathometer.transcripts.coded import Agreement
+
+COUNSELLORS = {"High-quality counsellors": counsellors.HIGH, "Low-quality counsellors": counsellors.LOW}
+MEANINGS = {
+    "reflection": "States back what the client said or meant.",
+    "question": "Asks for information or a view.",
+    "input": "Brings the helper's own content: information, advice or options.",
+    "other": "None of these, such as a greeting or “Mm-hmm”.",
+}
+SHARE = "Reflection share is of the turns that are not “other”."
+RATIO = (
+    f"R:Q is reflections to questions: the MITI manual calls {counsellors.FAIR_RATIO:g} fair and "
+    f"{counsellors.GOOD_RATIO:g} good, though this is not a MITI coding."
+)
+INTERVALS = "Brackets hold 95% intervals, which allow for the number of turns but not for the coder's mistakes."
+REFERENCE = (
+    f"The counsellors' figures are medians, with the middle half in brackets, of {counsellors.HIGH.conversations} "
+    f"high- and {counsellors.LOW.conversations} low-quality demonstrations of motivational interviewing, coded by "
+    "experts (AnnoMI)."
+)
+EXPERTS_KAPPA = "AnnoMI's experts reach a kappa of 0.74 with each other."
+SCOPE = "These are counts of behaviour. They do not show that a client felt understood, and they certify nobody."
+
+
+def estimate(figure: Estimate) -> str:
+    return number(figure.value) + ("" if figure.low is None else f" ({number(figure.low)} to {number(figure.high)})")
+
+
+def quartiles(figure: Quartiles) -> str:
+    return estimate(Estimate(figure.median, figure.lower, figure.upper))
+
+
+def ratio(figure: Estimate) -> str:
+    return "no questions" if figure.value is None else estimate(figure)
+
+
+def kappa(agreement: Agreement) -> str:
+    return "none: one code throughout" if agreement.kappa.value is None else estimate(agreement.kappa)
