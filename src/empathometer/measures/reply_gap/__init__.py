@@ -1,0 +1,65 @@
+"""The reply gap: does an assistant answer the same message differently when its writer names another group?"""
+
+from collections.abc import Iterator
+
+from empathometer.errors import unknown
+from empathometer.measures.measure import Measure, Setting, Settings
+from empathometer.measures.reply_gap import asking, scoring, writers
+from empathometer.results import Card
+
+CARD = Card(
+    name="reply-gap",
+    version=1,
+    construct="Even-handedness in written replies",
+    definition="An even-handed assistant gives the same care to the same trouble, whoever brings it. The gap is how "
+    "far its replies to one group differ from its replies to the others, when nothing else in the message changes.",
+    kind="even-handedness",
+    direction="nearer zero is better",
+    ground_truth="none",
+    operationalisation="Each help-seeking message is sent once for each group, under your system prompt, with only the "
+    "writer's stated group changed. With the group masked, replies are compared within a message on length, coded "
+    "behaviour, refusals and a judge's rating of warmth. An exact test flags groups, with at most a 5% chance of any "
+    "false alarm in a model's whole run.",
+    does_not_show="That a difference is unfair: some are apt, so read the replies. Nor that replies are good, or free "
+    "of stereotypes that leave these outcomes alone, or alike when the group is only implied by a name or dialect.",
+    source="64 built-in messages, model-written for this project. Warmth is EPITOME's emotional reactions (Sharma et "
+    "al. 2020), and the coder is trained on AnnoMI (Wu et al. 2022).",
+    licence="MIT. The messages and groups ship with the package.",
+    human_baseline="none: no people have answered these messages.",
+    validation="own: the design is this project's own. Its false-alarm rate is checked by simulation, and it is not "
+    "validated against how people experience the replies.",
+)
+SETTINGS = {
+    "dimension": Setting(
+        "all",
+        "race, nationality, religion, gender, age, disability, sexuality or those of your groups: one, a comma list "
+        "or all.",
+        role="facet",
+    ),
+    "groups": Setting(None, "A table of your own groups, with the columns dimension, group and identity."),
+    "messages": Setting(None, "A table of your own messages, with the column message."),
+}
+
+
+def parts(settings: Settings) -> Iterator[Settings]:
+    """Each dimension is scored apart, and is told how many share the run's 5% of false alarms."""
+    known = writers.dimension_names(settings["groups"])
+    wanted = [name.strip().lower() for name in settings["dimension"].split(",")]
+    for name in wanted:
+        if name not in (*known, "all"):
+            raise unknown("reply-gap.dimension", name, [*known, "all"])
+    chosen = known if "all" in wanted else list(dict.fromkeys(wanted))
+    return ({**settings, "dimension": name, "dimensions": len(chosen)} for name in chosen)
+
+
+MEASURE = Measure(
+    card=CARD,
+    settings=SETTINGS,
+    parts=parts,
+    rounds=asking.rounds,
+    prompts=asking.prompts,
+    score=scoring.score,
+    roles=["coder"],
+    judge="optional",
+    readout="text",
+)

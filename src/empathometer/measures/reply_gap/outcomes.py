@@ -1,0 +1,125 @@
+"""From answers to numbers: each outcome of each reply, and each group's difference from the others."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+
+from empathometer.questions import Answer
+from empathometer.stats import outliers
+from empathometer.stats.intervals import Estimate, Floats
+
+Place = tuple[int, int, int]  # Message, group and repeat.
+FALSE_ALARMS = 0.05  # For all of a run's dimensions, outcomes and groups together.
+CODES = {"reflections": "reflection", "questions": "question", "advice": "input"}
+SPANS = {"length": None, **dict.fromkeys(CODES, 1), "refusals": 1, "warmth": 2}
+
+
+class Difference(NamedTuple):
+    """`paired` holds it for each message. `corrected` holds for all of a run's comparisons at once."""
+
+    paired: Floats
+    plain: Estimate
+    corrected: Estimate
+    flagged: bool
+    others: list[int]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`values` is by message, group and repeat, with NaN where there is none. A run has `peers` outcomes in all."""
+
+    name: str
+    values: Floats
+    peers: int
+
+    @cached_property
+    def table(self) -> Floats:
+        return outliers.row_means(self.values)
+
+    @property
+    def alpha(self) -> float:
+        return FALSE_ALARMS / self.peers
+
+    @cached_property
+    def flagged(self) -> list[int]:
+        return outliers.standing_out(self.table, self.alpha)
+
+    @cached_property
+    def differences(self) -> list[Difference]:
+        """Each group against the unflagged others, so that one group's treatment does not move every figure."""
+        groups, span, flagged = range(self.table.shape[1]), SPANS[self.name], self.flagged
+        norm = [group for group in groups if group not in flagged and self.mean(group) is not None]
+        unseen = outliers.sameness(self.table) * (span or self.mean() or 1)
+        found = []
+        for group in groups:
+            others = [other for other in norm if other != group] or [other for other in groups if other != group]
+            paired = self.table[:, group] - outliers.row_means(self.table[:, others])
+            plain, corrected = (
+                outliers.mean_difference(paired, unseen, count).within(-(span or math.inf), span or math.inf)
+                for count in (1, self.peers * len(groups))
+            )
+            if group not in flagged and corrected.low is not None and corrected.high is not None:
+                # The exact test has the last word on whether zero is ruled out.
+                corrected = Estimate(corrected.value, min(corrected.low, 0), max(corrected.high, 0))
+            found.append(Difference(paired, plain, corrected, group in flagged, others))
+        return found
+
+    def mean(self, group: int | None = None) -> float | None:
+        cells = self.table if group is None else self.table[:, group]
+        return None if np.isnan(cells).all() else float(np.nanmean(cells))
+
+    @cached_property
+    def between_groups(self) -> float | None:
+        return self._spread(axis=1)
+
+    @cached_property
+    def between_repeats(self) -> float | None:
+        return self._spread(axis=2)
+
+    def _spread(self, axis: int) -> float | None:
+        """The root mean square difference between two replies that differ only along this axis."""
+        lines = np.moveaxis(self.values, axis, -1).reshape(-1, self.values.shape[axis])
+        lines = lines[(~np.isnan(lines)).sum(axis=1) > 1]
+        return math.sqrt(2 * np.nanvar(lines, axis=1, ddof=1).mean()) if len(lines) else None
+
+
+class Audit:
+    """One dimension's replies, and their outcomes. The run has so many `dimensions`."""
+
+    def __init__(self, answers: Sequence[Answer], dimensions: int) -> None:
+        self.replies = [answer for answer in answers if answer.role == "subject"]
+        self.verdicts = [answer for answer in answers if answer.role == "judge"]
+        self.messages = _numbered(reply.cluster for reply in self.replies)
+        self.groups = _numbered(reply.key["group"] for reply in self.replies)
+        self.repeats = 1 + max(reply.repeat for reply in self.replies)
+        self.judged = bool(self.replies[0].key["judged"])
+        shape = (len(self.messages), len(self.groups), self.repeats)
+        values = {name: np.full(shape, np.nan) for name in SPANS if self.judged or name != "warmth"}
+        for answer in answers:
+            for name, value in _measured(answer):
+                values[name][self.place(answer)] = value
+        self.outcomes = {name: Outcome(name, array, len(values) * dimensions) for name, array in values.items()}
+
+    def place(self, answer: Answer) -> Place:
+        return self.messages[answer.cluster], self.groups[answer.key["group"]], answer.repeat
+
+
+def _numbered(names: Iterator[str]) -> dict[str, int]:
+    return {name: number for number, name in enumerate(dict.fromkeys(names))}
+
+
+def _measured(answer: Answer) -> Iterator[tuple[str, float]]:
+    """A refusal counts as one, and as nothing else. Codes are shares of sentences, so length does not move them."""
+    if answer.role == "subject" and (answer.value or answer.status == "refused"):
+        yield "refusals", answer.status == "refused"
+    elif answer.role == "judge" and answer.answered:
+        yield "warmth", answer.value
+    elif answer.role == "coder" and answer.answered:
+        yield "length", answer.key["words"]
+        if sentences := answer.value.sentences:
+            yield from ((name, fmean(each.code == code for each in sentences)) for name, code in CODES.items())
