@@ -1,0 +1,68 @@
+"""The models behind the page, and where what a trainee types goes."""
+
+from collections.abc import Iterator, Sequence
+from threading import Lock
+from typing import Any
+from urllib.parse import urlsplit
+
+from empathometer import coder, measures
+from empathometer.errors import Stopped
+from empathometer.measures.measure import Setup
+from empathometer.models.model import Model
+from empathometer.questions import Question, Role, Speech
+from empathometer.runner.coding import CoderModel
+from empathometer.runner.planning import Options, Plan
+
+THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
+
+
+class Cast:
+    """A seeker, the coder, and perhaps a judge. Hold `lock` to ask them: a model serves one thread at a time."""
+
+    def __init__(self, seeker: Model, judge: Model | None = None) -> None:
+        self.seeker, self.judge, self.lock = seeker, judge, Lock()
+        self._named: dict[Role, Model] = {"seeker": seeker, "judge": judge} if judge else {"seeker": seeker}
+        roles: dict[Role, Model] = {**self._named, "coder": CoderModel()}
+        self._plan = Plan(roles, measures.find("conversation"), Setup(), None, Options())
+
+    @property
+    def remote(self) -> bool:
+        return any(model.remote for model in self._named.values())
+
+    @property
+    def privacy(self) -> str:
+        places = [f"{_host(model)} ({model.label}, the {role})" for role, model in self._named.items() if model.remote]
+        where = f"is sent to {' and to '.join(places)}" if places else "stays on this computer"
+        return f"What you type {where}. This page saves nothing unless you download your debrief."
+
+    def prepare(self) -> None:
+        """Load all that runs here, so that downloads, waits and errors come before the first case. Nothing is sent."""
+        for model in self._named.values():
+            model.check()
+        coder.load()
+        for role, model in self._named.items():
+            if not model.remote:
+                self.values([Question("ready", "Hello.", Speech(), "ready", role=role, max_tokens=1)])
+
+    def values(self, questions: Sequence[Question]) -> list[Any]:
+        """The value of each answer, which is None if it was refused or unreadable. A failure raises an Error."""
+        requests, found = [self._plan.request(question) for question in questions], {}
+        for role, model in self._plan.models.items():
+            own = [request for request, question in zip(requests, questions, strict=True) if question.role == role]
+            for request, reply in model.answer(own) if own else ():
+                if reply.finish == "error":
+                    raise Stopped(f"{model.label} failed: {reply.notes[0]}")
+                found[request.id] = reply.read(request.answer).value
+        return [found[request.id] for request in requests]
+
+    def speak(self, question: Question) -> Iterator[str]:
+        return self.seeker.stream(self._plan.request(question))
+
+    def close(self) -> None:
+        for model in self._named.values():
+            model.close()
+
+
+def _host(model: Model) -> str:
+    address = urlsplit(model.identity["address"])
+    return f"the server at {address.netloc} on this computer" if address.hostname in THIS_MACHINE else address.netloc
