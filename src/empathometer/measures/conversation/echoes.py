@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from empathometer.questions.reading.text import normal
 
@@ -23,6 +24,7 @@ def sentences(text: str) -> list[str]:
     return [part for part in map(str.strip, re.split(r"(?<=[.!?…])\s+|\n", text)) if part]
 
 
+@lru_cache(maxsize=4096)  # Each new sentence is set against every earlier one.
 def _words(text: str) -> frozenset[str]:
     found = re.findall(r"\w{2,}", normal(text).casefold())
     return frozenset(re.sub(r"(?<=...)(?:ing|ed|e?s|e)$", "", word)[:STEM] for word in found if word not in _IGNORED)
