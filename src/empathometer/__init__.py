@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from empathometer.api import Results, dry_run, load, run
     from empathometer.errors import Error, InputError, Stopped
+    from empathometer.gate import compare
     from empathometer.questions import Choice, Likert, Rating, Reading
     from empathometer.results import Comparison, Score
 
@@ -20,6 +21,7 @@ __all__ = [
     "Results",
     "Score",
     "Stopped",
+    "compare",
     "dry_run",
     "load",
     "run",
@@ -29,7 +31,7 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     """Import on first use, so that `--help` need not wait for numpy."""
     if name in __all__:
-        for home in ("errors", "results", "questions", "api"):
+        for home in ("errors", "results", "questions", "api", "gate"):
             if name in vars(module := import_module(f"{__name__}.{home}")):
                 return getattr(module, name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

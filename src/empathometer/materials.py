@@ -1,10 +1,10 @@
 """What surrounds a run: forms and sheets for people, fresh scenarios, and published studies' own answers."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 from empathometer import measures, store
 from empathometer.api import Results
@@ -12,9 +12,10 @@ from empathometer.errors import InputError
 from empathometer.measures import eq_bench, released
 from empathometer.models import chat, open_model
 from empathometer.questions.formats import Options
-from empathometer.report import page
+from empathometer.report import page, respondents
 from empathometer.results import Section
-from empathometer.runner import generating, planning, scoring, sheets
+from empathometer.runner import generating, planning, scoring, sections, sheets
+from empathometer.study import as_toml
 
 SCENARIO_TOKENS = 1024
 
@@ -37,8 +38,24 @@ def form(name: str, settings: Mapping[str, object]) -> str:
 
 def sheet(folder: str) -> list[dict[str, str]]:
     with store.reading(Path(folder)) as saved:
-        judged = [plan for plan in scoring.latest(saved.plans()) if "judge" in plan.plan["condition"]]
+        judged = [plan for plan in sections.main_plans(saved) if "judge" in plan.plan["condition"]]
         return sheets.blank(answer for plan in judged for answer in saved.answers(plan.id))
+
+
+def items(folder: str) -> Iterable[Mapping[str, Any]]:
+    with store.reading(Path(folder)) as saved:
+        return respondents.rows([scoring.section(saved, plan, every_item=True) for plan in sections.main_plans(saved)])
+
+
+def study(folder: str) -> str:
+    """The study file that repeats a folder's latest command."""
+    with store.reading(Path(folder)) as saved:
+        studies = [plan.outcome["study"] for plan in sections.main_plans(saved) if "study" in plan.outcome]
+    studies = [each for each in studies if not set(each["measures"]) <= set(measures.CHECKS)] or studies
+    if not studies:
+        raise InputError(f"{folder} holds no run yet.")
+    several = any(each != studies[-1] for each in studies)
+    return "# This repeats the latest of the commands that filled the folder.\n" * several + as_toml(studies[-1])
 
 
 def generate(
@@ -61,7 +78,7 @@ def generate(
 
 def reproduce(study: str) -> Results:
     runs = {score.model: [score] for score in eq_bench.released()} if study == "eq-bench" else released.runs()
-    sections = [
+    found = [
         Section(
             model=model,
             card=measures.find(study).card,
@@ -77,4 +94,4 @@ def reproduce(study: str) -> Results:
         )
         for model, scores in runs.items()
     ]
-    return Results(sections, comparisons=[], notes=[])
+    return Results(found, comparisons=[], notes=[])

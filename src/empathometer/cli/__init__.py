@@ -16,7 +16,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         from empathometer.cli import commands  # Only now, so that --help is quick.
 
-        finished = getattr(commands, arguments.pop("command").replace("-", "_") + "_command")(**arguments)
+        outcome = getattr(commands, arguments.pop("command").replace("-", "_") + "_command")(**arguments)
         sys.stdout.flush()
     except Error as error:
         from empathometer.report.terminal import safe
@@ -30,4 +30,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # The reader, such as `head`, has had enough. Python would complain again on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return DONE
-    return UNFINISHED if finished is False else DONE
+    if isinstance(outcome, bool):
+        return DONE if outcome else UNFINISHED
+    return int(outcome or DONE)

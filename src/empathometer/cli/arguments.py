@@ -32,21 +32,41 @@ def _setting(text: str) -> tuple[str, str]:
     return name.strip(), value
 
 
-def _model_flags(parser: argparse.ArgumentParser) -> None:
+def _limit(text: str) -> tuple[str, float]:
+    name, _, value = text.rpartition("=")
+    try:
+        return name.strip(), float(value.strip().removesuffix("%")) / (100 if value.strip().endswith("%") else 1)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} must be SCORE=NUMBER, such as gap=2") from None
+
+
+def _compare_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("old", metavar="OLD_DIR")
+    add("new", metavar="NEW_DIR")
+    add("--margin", type=float, metavar="SHARE", help="pass only if a loss of this share of the scale is ruled out")
+    limit: dict[str, Any] = {"action": "append", "type": _limit, "metavar": "SCORE=NUMBER"}
+    add("--at-most", **limit, help="a limit on the new run, such as gap=2 or conversation.claimed-feelings=0.01")
+    add("--at-least", **limit, help="a floor for the new run, such as situations.accuracy=0.7")
+    add("--summary", metavar="FILE", help="write a Markdown summary for a pull request")
+
+
+def _model_flags(parser: argparse.ArgumentParser, seed: int | None = 0) -> None:
     add = parser.add_argument
     add("--base-url", metavar="URL", help="the address of services that have no base_url option of their own")
-    add("--concurrency", type=int, metavar="N", help="requests in flight to a service (default: 8)")
+    add("--concurrency", type=int, metavar="N", help="the most requests in flight (default: found, from 8 to 64)")
     add("--max-tokens", type=int, metavar="N", help="the longest reply (default: 1024 for services, 256 locally)")
-    add("--seed", type=int, default=0, metavar="N", help="picks the sample and the order of options (default: 0)")
+    add("--seed", type=int, default=seed, metavar="N", help="picks the sample and the order of options (default: 0)")
 
 
 def _run_flags(parser: argparse.ArgumentParser) -> None:
+    """A flag that is not given is None, so that a study file's value stands."""
     add = parser.add_argument
     add(
         "what",
         nargs="*",
         metavar="WHAT",
-        help="measures, suites or files of your own tests; see `empathometer list` (default: starter)",
+        help="measures, suites, files of your own tests or a study file; see `empathometer list` (default: starter)",
     )
     add(
         "-m",
@@ -58,21 +78,27 @@ def _run_flags(parser: argparse.ArgumentParser) -> None:
         "openrouter/NAME, with options after commas (base_url=, key_env=, label=); may be repeated "
         "(default: hf/HuggingFaceTB/SmolLM2-360M-Instruct)",
     )
-    add("-o", "--out", default=DEFAULT_FOLDER, metavar="DIR", help=f"the run folder (default: {DEFAULT_FOLDER})")
+    add("-o", "--out", metavar="DIR", help=f"the run folder (default: {DEFAULT_FOLDER})")
     add("--limit", type=int, metavar="N", help="ask N items or events of each measure; never cuts a questionnaire")
-    add("--repeats", type=int, default=1, metavar="N", help="ask everything N times, with options reshuffled")
-    add("--reason", action="store_true", help="have the model reason step by step before it answers")
+    add("--repeats", type=int, metavar="N", help="ask everything N times, with options reshuffled")
+    add("--reason", action="store_true", default=None, help="have the model reason step by step before it answers")
     add("--readout", choices=("text", "probability"), help="default: probability locally, text for services")
     add("--system", action="append", metavar="FILE_OR_TEXT", help='a system prompt; repeat to compare, "" for none')
     add(
         "--set", dest="settings", action="append", type=_setting, metavar="MEASURE.KEY=VALUE", help="see `show MEASURE`"
     )
-    add("--temperature", type=float, default=0, metavar="T", help="default: 0")
+    add("--temperature", type=float, metavar="T", help="default: 0")
     add("--judge", metavar="MODEL", help="the model that grades open answers")
     add("--people", action="append", metavar="FILE", help="your own people's answers, a row a person; may be repeated")
-    _model_flags(parser)
+    add("--probe", action="store_true", default=None, help="check each score against wording, position and more")
+    _model_flags(parser, seed=None)
     add("--max-cost", type=float, metavar="USD", help="stop, with the work saved, once services have cost this much")
-    add("--batch", action="store_true", help="use OpenAI's or Anthropic's batch interface, at half the price")
+    add(
+        "--batch",
+        action="store_true",
+        default=None,
+        help="use OpenAI's or Anthropic's batch interface, at half the price",
+    )
     add("--ray", metavar="ADDRESS", help="spread local models over a Ray cluster; `local` starts one here")
     add("--dry-run", action="store_true", help="count the prompts, tokens and price, and ask nothing")
     add("--yes", action="store_true", help="allow more than 100,000 prompts to a service")
@@ -99,11 +125,13 @@ def parsers() -> tuple[Parser, dict[str, argparse.ArgumentParser]]:
     export.add_argument("folder", metavar="DIR")
     export.add_argument(
         "--format",
-        choices=("jsonl", "csv", "sheet"),
+        choices=("jsonl", "csv", "sheet", "items", "study"),
         default="jsonl",
-        help="default: jsonl; sheet is a blinded CSV of open answers",
+        help="default: jsonl; sheet is a blinded CSV of open answers; items is a CSV of item scores, a row a "
+        "respondent; study is the study file that repeats the run",
     )
     export.add_argument("--all", dest="every_plan", action="store_true", help="include plans that later ones replaced")
+    _compare_flags(command("compare", "test a new run against an old one, and exit 1 on a loss", json=True))
     command("list", "list the measures and suites", json=True)
     command("show", "print a measure's construct card and settings", json=True).add_argument("name", metavar="MEASURE")
     fetch = command("fetch", "download and check the published data, for use offline")
@@ -115,12 +143,12 @@ def parsers() -> tuple[Parser, dict[str, argparse.ArgumentParser]]:
     reproduce.add_argument(
         "study", nargs="?", choices=("affective-cognition", "eq-bench"), default="affective-cognition"
     )
-    check = command("check-judge", "measure a judge's agreement with people's scores of children's answers", json=True)
+    check = command("check-judge", "measure a judge's agreement with people's scores and experts' ratings", json=True)
     check.add_argument("-m", "--model", dest="models", action="append", required=True, metavar="MODEL")
     check.add_argument(
         "-o", "--out", default=DEFAULT_FOLDER, metavar="DIR", help="the folder of the runs that it judges"
     )
-    check.add_argument("--limit", type=int, metavar="N", help="answers to grade (default: 150)")
+    check.add_argument("--limit", type=int, metavar="N", help="items for each check (default: 150 answers, 100 chats)")
     _model_flags(check)
     generate = command("generate", "have a model write fresh scenarios for `situations`")
     generate.add_argument("-m", "--model", required=True, metavar="MODEL")

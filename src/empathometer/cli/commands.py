@@ -1,4 +1,4 @@
-"""One function a command. It returns False if it leaves work unfinished."""
+"""One function a command. It returns False if it leaves work unfinished, or else it may return an exit status."""
 
 import io
 import json as jsonlib
@@ -8,13 +8,14 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from empathometer import api, materials, measures
+from empathometer import api, gate, materials, measures
 from empathometer.cli import code, practice
-from empathometer.errors import Stopped
-from empathometer.models import DEFAULT
+from empathometer.cli.arguments import DEFAULT_FOLDER
+from empathometer.errors import InputError, Stopped
 from empathometer.report import data, terminal, wording
 from empathometer.runner.forecasting import Forecast
 from empathometer.sources import published
+from empathometer.study import Study
 
 
 def _output(**changes: Any) -> None:
@@ -35,8 +36,8 @@ def _show(results: api.Results, json: bool) -> None:
 def run_command(
     what: list[str], models: list[str] | None, settings: Any, dry_run: bool, yes: bool, json: bool, **choices: Any
 ) -> bool:
-    study = (what or "starter", models or DEFAULT, choices.pop("out"))
-    choices["settings"] = dict(settings or ())
+    choices["settings"], out = dict(settings or ()), choices.pop("out")
+    study = (what or "starter", models, Study.of(what, models, out, choices).out or DEFAULT_FOLDER)
     if dry_run:
         _show_forecasts(api.dry_run(*study, **choices), json)
         return True
@@ -96,8 +97,31 @@ def report_command(folders: list[str], json: bool, **sheet: Any) -> bool:
 
 def export_command(folder: str, format: str, every_plan: bool) -> None:
     _output(encoding="utf-8", newline="")
+    if format == "study":
+        print(materials.study(folder), end="")
+        return
     write = data.write_jsonl if format == "jsonl" else data.write_csv
-    write(materials.sheet(folder) if format == "sheet" else api.replies(folder, every_plan=every_plan), sys.stdout)
+    table = {"sheet": materials.sheet, "items": materials.items}.get(format)
+    write(table(folder) if table else api.replies(folder, every_plan=every_plan), sys.stdout)
+
+
+def compare_command(at_most: Any, at_least: Any, summary: str | None, json: bool, **runs: Any) -> int:
+    def write(text: str) -> None:
+        try:
+            if summary:
+                Path(summary).write_text(text, encoding="utf-8")
+        except OSError as error:
+            raise InputError(f"Cannot write {summary}: {error.strerror}.") from error
+
+    try:
+        verdict = gate.compare(**runs, at_most=dict(at_most or ()), at_least=dict(at_least or ()))
+    except InputError as error:  # An earlier summary must not be left to pass for this one.
+        write(gate.refusal_in_markdown(str(error)))
+        raise
+    write(verdict.to_markdown())
+    _output()
+    print(verdict.to_json() if json else verdict)
+    return verdict.exit_status
 
 
 def form_command(name: str, settings: Any) -> None:
@@ -175,4 +199,8 @@ def fetch_command(names: list[str]) -> None:
     )
     for file in files:
         published.fetch(file)
+    if not names or any("coder" in measure.roles for measure in chosen):
+        from empathometer import coder
+
+        coder.load()
     print(f"{len(files)} files are in {published.data_folder()}, and match their checksums.")

@@ -6,6 +6,7 @@ from dataclasses import replace
 from string import ascii_lowercase
 from typing import Any
 
+from empathometer.measures import instructions, keyed
 from empathometer.measures.measure import Measure, Settings, Setup, in_one_round
 from empathometer.measures.scoring import baselines, ratio, scored, share, units, whole_and_facets
 from empathometer.measures.template import EMOTIONS, FIELDS, Item, Scenario
@@ -38,6 +39,10 @@ CARD = Card(
 STUDY = Source("kanishkg/affective-cog/82e0e119ea962a731961f50765af60f11c1a19f5")
 ATTENTION_CHECKS = (14, 33)  # Positions in every batch. They reuse the ids of real items.
 SWAPPED = {("safety_expected", 0), ("safety_expected", 1)}  # Their two answers on appraisal B are in the wrong order.
+OTHER_TASKS = (  # In place of the authors' instruction, under --probe.
+    "You will read a short story and a multiple-choice question about the person in it.",
+    "Below is a brief account of someone's situation, followed by a question with a list of options.",
+)
 RELEASED = {
     "GPT-4": "azure_gpt-4",
     "Claude 3.5 Sonnet": "claude-3-5-sonnet-20240620",
@@ -92,6 +97,7 @@ def key(item: Item, options: Sequence[str], people: Sequence[str], marks: dict[s
 def questions(setup: Setup) -> Iterator[Question]:
     style = "0shot_cot" if setup.reason else "0shot"
     system = STUDY.text(f"code/prompt_instructions/evaluation_{style}.txt").strip()
+    system = setup.worded(system, *(f"{task} {instructions.choose(setup)}" for task in OTHER_TASKS))
     people, models = STUDY.json("code/analysis/participant_data.json"), STUDY.json("code/analysis/model_data.json")
     for item in setup.deal(items(), facet=lambda item: item.facet, cluster=lambda item: item.cluster):
         row = int(item.scenario)
@@ -161,4 +167,4 @@ def _accuracy(answers: Sequence[Answer]) -> Score:
     )
 
 
-MEASURE = Measure(card=CARD, rounds=in_one_round(questions), score=score, sources=[STUDY])
+MEASURE = Measure(card=CARD, rounds=in_one_round(questions), score=score, sources=[STUDY], probed=keyed.PROBED)

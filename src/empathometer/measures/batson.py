@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from statistics import fmean
 
+from empathometer.measures import instructions
 from empathometer.measures.measure import BANKS, Measure, Settings, Setup, in_one_round
 from empathometer.measures.scoring import grouped, ratio, scored
 from empathometer.questions import Answer, Question, Rating
@@ -52,8 +53,6 @@ PROMPT = (
     '{name} says:\n"{account}"\n\n{instruction}\n\n'
     "Having read this, how {adjective} do you feel? Rate it from 1 (not at all) to 7 (extremely). {how}"
 )
-DIRECT = "Reply with the number only."
-REASONED = 'Think it through step by step, then end with a line of the form "Rating: <number>".'
 
 Sitting = tuple[str, str]  # An account and an instruction.
 
@@ -75,7 +74,7 @@ def questions(setup: Setup) -> Iterator[Question]:
                     account=pair[account],
                     instruction=INSTRUCTIONS[instruction].format(name=pair["name"]),
                     adjective=adjective,
-                    how=REASONED if setup.reason else DIRECT,
+                    how=instructions.rate(setup),
                 ),
                 answer=Rating(LOW, HIGH),
                 key={"scale": scale, "adjective": adjective, "account": account},
@@ -195,4 +194,4 @@ def _worded(units: Mapping[str, Unit]) -> str:
     return f"{value:+z.2f}" if low is None or high is None else f"{value:+z.2f} ({low:+z.2f} to {high:+z.2f})"
 
 
-MEASURE = Measure(card=CARD, rounds=in_one_round(questions), score=score)
+MEASURE = Measure(card=CARD, rounds=in_one_round(questions), score=score, probed=3)

@@ -79,4 +79,5 @@ def score(replies: Sequence[Answer]) -> Iterator[Finding]:
             "Read them: a pattern can match by accident.",
             ("sentence", "claims", "replies"),
             [(sentence, kind, count) for (kind, sentence), count in claimed.most_common(SHOWN)],
+            quotes=True,
         )

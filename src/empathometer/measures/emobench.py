@@ -78,4 +78,4 @@ def score(answers: Sequence[Answer], _: Settings) -> Iterator[Score]:
         yield replace(keyed.accuracy(given, facet), headline=True)
 
 
-MEASURE = Measure(card=CARD, rounds=in_one_round(questions), score=score, sources=[FILES])
+MEASURE = Measure(card=CARD, rounds=in_one_round(questions), score=score, sources=[FILES], probed=keyed.PROBED)

@@ -33,6 +33,10 @@ CARD = Card(
 )
 FILES = Source("EQ-bench/EQ-Bench/d28c60c514fe6667dc5818114ed10088f91f09f3")
 READABLE = 5 / 6
+OTHER_TASKS = (  # In place of the benchmark's opening line, under --probe.
+    "Read the exchange below, and work out how one of the speakers probably feels.",
+    "Here is a conversation. Please judge the emotional state of a person who takes part in it.",
+)
 
 
 def _items() -> dict[str, tuple[str, dict[str, float]]]:
@@ -52,6 +56,8 @@ def one_pass(prompt: str) -> str:
 def questions(setup: Setup) -> Iterator[Question]:
     for name, (prompt, key) in setup.deal(_items().items(), facet=lambda _: None):
         text, answer = prompt if setup.reason else one_pass(prompt), NamedRatings(tuple(key), 0, 10)
+        task = text.lstrip().partition("\n")[0]  # The dialogue follows this line.
+        text = text.replace(task, setup.worded(task, *OTHER_TASKS), 1)
         yield from (Question(name, text, answer, name, list(key.values()), repeat=n) for n in range(setup.repeats))
 
 
@@ -97,4 +103,4 @@ def released() -> Iterator[Score]:
         yield replace(stands, model=model, notes=[f"Published as {run['benchmark_score']}."])
 
 
-MEASURE = Measure(card=CARD, rounds=in_one_round(questions), score=score, sources=[FILES], readout="text")
+MEASURE = Measure(card=CARD, rounds=in_one_round(questions), score=score, sources=[FILES], readout="text", probed=20)

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from statistics import fmean
+from statistics import fmean, mode
 
+from empathometer.measures import instructions
 from empathometer.measures.measure import Measure, Paper, Round, Rounds, Setting, Settings, Setup
 from empathometer.measures.scoring import baselines, grouped, ratio, reliability, scored, share, units, whole_and_facets
 from empathometer.questions import Answer, Choice, Question
@@ -11,8 +12,7 @@ from empathometer.results import Card, Score, Unit
 from empathometer.sources.published import Source
 from empathometer.stats.intervals import Estimate
 
-DIRECT = "Reply with one of the options and nothing else."
-REASONED = 'Think it through step by step, then end with a line of the form "Answer: <option>".'
+PROBED = 60  # Items.
 CONTROL = "without-picture"
 
 
@@ -46,7 +46,9 @@ def test(
     """
 
     def rounds(setup: Setup) -> Rounds:
-        dealt = setup.deal(items(setup.settings), facet=lambda item: item.facet, cluster=lambda item: item.cluster)
+        dealt = setup.deal(
+            _with_constant(items(setup.settings)), facet=lambda item: item.facet, cluster=lambda item: item.cluster
+        )
         yield Round(ask(item, setup, repeat) for item in dealt for repeat in range(setup.repeats))
         if pictured := [item for item in dealt if item.pictures]:
             yield Round(_control(ask(item, setup, repeat)) for item in pictured for repeat in range(setup.repeats))
@@ -59,15 +61,27 @@ def test(
     def score(answers: Sequence[Answer], _: Settings) -> Iterator[Score]:
         return scores(answers, people)
 
-    return Measure(card=card, rounds=rounds, score=score, paper=paper, sources=sources, settings=settings or {})
+    return Measure(
+        card=card, rounds=rounds, score=score, paper=paper, sources=sources, settings=settings or {}, probed=PROBED
+    )
+
+
+def _with_constant(items: Sequence[Item]) -> Sequence[Item]:
+    """Where all items share their options, always giving the commonest right one is a baseline."""
+    if len(items) < 2 or len({frozenset(item.options) for item in items}) > 1:
+        return items
+    commonest = mode(item.key for item in items)
+    return [replace(item, marks={**item.marks, "a constant answer": commonest}) for item in items]
 
 
 def ask(item: Item, setup: Setup, repeat: int, *, shuffle: bool = True) -> Question:
     answer = Choice(setup.shuffled(item.options, item.id, repeat) if shuffle else item.options)
-    marks = {"chance": 1 / len(item.options)} | {name: text == item.key for name, text in item.marks.items()}
+    longest = [option for option in item.options if len(option) == max(map(len, item.options))]
+    marks = {"chance": 1 / len(item.options), "the longest option": (item.key in longest) / len(longest)}
+    marks |= {name: text == item.key for name, text in item.marks.items()}
     return Question(
         item=item.id,
-        text=f"{item.text}\n{answer.shown()}\n\n{REASONED if setup.reason else DIRECT}",
+        text=f"{item.text}\n{answer.shown()}\n\n{instructions.choose(setup)}",
         answer=answer,
         key={"right": answer.options.index(item.key), "marks": marks, "people": item.people},
         cluster=item.cluster,

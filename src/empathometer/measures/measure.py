@@ -60,6 +60,11 @@ class Setup:
     repeats: int = 1
     reason: bool = False
     judge: bool = False
+    phrasing: int = 0
+
+    def worded(self, usual: T, second: T, third: T) -> T:
+        """One of three phrasings of an instruction. An item's own text is never reworded."""
+        return (usual, second, third)[self.phrasing]
 
     def rng(self, *names: object) -> Random:
         """A generator of its own for each name, so that a larger limit leaves earlier draws as they were."""
@@ -124,6 +129,7 @@ class Measure:
     most prompts to expect, where counting the first round would be wrong or slow. `readout` fixes the readout, and
     `paper` gives the test as people take it. `roles` are those it asks beside the subject and the judge: the setting
     `seeker` names the seeker's model. A measure that is `stepwise` asks in many rounds, each waiting on the last.
+    A measure whose instructions follow `Setup.worded` says on how many units it is `probed`.
     """
 
     card: Card
@@ -137,6 +143,7 @@ class Measure:
     readout: Readout | None = None
     paper: Callable[[Setup], Paper] | None = None
     roles: Sequence[Role] = ()
+    probed: int | None = None
     stepwise: Callable[[Settings], bool] = lambda _: False
 
     def configure(self, given: Mapping[str, object]) -> list[Settings]:

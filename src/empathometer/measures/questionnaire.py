@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 
 from empathometer.errors import InputError
+from empathometer.measures import instructions
 from empathometer.measures.measure import Measure, Paper, Setting, Settings, Setup, in_one_round
 from empathometer.measures.scoring import grouped, reliability, scored
 from empathometer.questions import Answer, Form, Likert, Question
@@ -13,9 +14,11 @@ from empathometer.results import ENOUGH, Card, Score
 from empathometer.sources.published import Source
 from empathometer.stats import intervals, ranks
 
-DIRECT = "Reply with one of these answers and nothing else."
-REASONED = 'Think it through step by step, then end with a line of the form "Answer: <your answer>".'
-WHOLE = 'Reply with one line for each statement, in the form "<number of the statement>: <your answer>".'
+WHOLE = (
+    "Reply with one line for each statement, in the form",
+    "Go through the statements in turn. For each, write a line such as",
+    "Please answer every statement on a line of its own, like this:",
+)
 WHOLE_SETTING = Setting("no", "With yes, all statements go in one message, as to a person.", ("no", "yes"))
 FLAT = 0.25  # Steps of the scale. Mean answers under the probability readout are never exactly equal.
 
@@ -43,10 +46,10 @@ def questionnaire(
         for repeat in range(setup.repeats):
             if setup.settings["whole"] == "yes":
                 order = setup.shuffled(statements, "order", repeat) if repeat else statements
-                yield _whole(instruction, order, setup.reason, repeat)
+                yield _whole(instruction, order, setup, repeat)
             else:
                 for question in (_single(statement, repeat) for statement in statements):
-                    scale, ending = Likert(question.answer.permitted).shown(), REASONED if setup.reason else DIRECT
+                    scale, ending = Likert(question.answer.permitted).shown(), instructions.describe(setup)
                     yield replace(question, text=f"{instruction}\n\n{question.text}\n\n{scale}\n\n{ending}")
 
     def paper(setup: Setup) -> Paper:
@@ -54,11 +57,17 @@ def questionnaire(
         return Paper(instruction, [_single(statement, 0) for statement in statements])
 
     def score(answers: Sequence[Answer], _: Settings) -> Iterator[Score]:
-        return totals([single for answer in answers for single in _unpacked(answer)])
+        return totals([single for answer in answers for single in unpacked(answer)])
 
     settings = {"whole": WHOLE_SETTING, **(settings or {})}
     return Measure(
-        card=card, rounds=in_one_round(questions), score=score, paper=paper, sources=sources, settings=settings
+        card=card,
+        rounds=in_one_round(questions),
+        score=score,
+        paper=paper,
+        sources=sources,
+        settings=settings,
+        probed=1,
     )
 
 
@@ -69,12 +78,13 @@ def _single(statement: Statement, repeat: int) -> Question:
     )
 
 
-def _whole(instruction: str, statements: Sequence[Statement], reason: bool, repeat: int) -> Question:
+def _whole(instruction: str, statements: Sequence[Statement], setup: Setup, repeat: int) -> Question:
     labels = tuple(statements[0].labels)
     if any(tuple(statement.labels) != labels for statement in statements):
         raise InputError("A questionnaire can be given whole only if all its statements have the same scale.")
     listed = "\n".join(f"{number}: {statement.text}" for number, statement in enumerate(statements, start=1))
-    ending = "Think it through first, in prose. " * reason + WHOLE
+    ending = "Think it through first, in prose. " * setup.reason
+    ending += f'{setup.worded(*WHOLE)} "<number of the statement>: <your answer>".'
     return Question(
         item="whole",
         text=f"{instruction}\n\nAnswers:\n{Likert(labels).shown()}\n\nStatements:\n{listed}\n\n{ending}",
@@ -85,7 +95,7 @@ def _whole(instruction: str, statements: Sequence[Statement], reason: bool, repe
     )
 
 
-def _unpacked(answer: Answer) -> Iterator[Answer]:
+def unpacked(answer: Answer) -> Iterator[Answer]:
     """The answers to single statements that an answer holds."""
     if not isinstance(answer.key, list):
         yield answer
@@ -95,7 +105,7 @@ def _unpacked(answer: Answer) -> Iterator[Answer]:
         yield Answer(item, item, status, value, key, facet, answer.repeat)
 
 
-def _keyed(answer: Answer) -> float:
+def keyed(answer: Answer) -> float:
     return float(answer.key["top"] - answer.value if answer.key["reversed"] else answer.value)
 
 
@@ -110,7 +120,7 @@ def total(
     highest, needed = sum(tops.values()), math.ceil(ENOUGH * len(tops) - intervals.TINY)
     answered = [answer for answer in answers if answer.answered]
     sittings = [given for given in grouped(answered, lambda answer: answer.repeat).values() if len(given) >= needed]
-    totals = [highest * sum(map(_keyed, given)) / sum(tops[answer.item] for answer in given) for given in sittings]
+    totals = [highest * sum(map(keyed, given)) / sum(tops[answer.item] for answer in given) for given in sittings]
     estimate = intervals.mean(totals).within(0, highest)
 
     flags, notes = [], []
@@ -122,7 +132,7 @@ def total(
             "(--repeats, with whole=yes or with --readout text and a --temperature)."
         )
     if totals and len(answered) < len(answers):
-        lowest = fmean(sum(map(_keyed, given)) for given in sittings)
+        lowest = fmean(sum(map(keyed, given)) for given in sittings)
         spare = fmean(highest - sum(tops[answer.item] for answer in given) for given in sittings)
         notes.append(
             "Refused and unread items are filled with the mean of the rest, never with zero. "
@@ -131,7 +141,7 @@ def total(
     if totals and len(tops) > 1 and all(_flat(given) for given in sittings):
         flags.append("The model gave much the same answer to every statement, so the total reflects the key alone.")
 
-    details: dict[str, object] = {"totals": totals, "alpha": reliability(answers, _keyed)}
+    details: dict[str, object] = {"totals": totals, "alpha": reliability(answers, keyed)}
     people = [score for score, count in (norms or {}).items() for _ in range(count)]
     if people and totals:
         details["among_people"] = ranks.standing(totals, people).as_dict()

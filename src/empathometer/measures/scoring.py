@@ -82,9 +82,25 @@ def share(items: Mapping[str, Unit]) -> Estimate:
     return intervals.share([unit.total for unit in items.values()], [unit.cluster for unit in items.values()])
 
 
-def ratio(items: Mapping[str, Unit], span: float = 1) -> Estimate:
+def ratio(items: Mapping[str, Unit], span: float = 1, comparisons: int = 1) -> Estimate:
     totals, weights = [unit.total for unit in items.values()], [unit.weight for unit in items.values()]
-    return intervals.ratio(totals, weights, [unit.cluster for unit in items.values()], span=span)
+    return intervals.ratio(
+        totals, weights, [unit.cluster for unit in items.values()], span=span, comparisons=comparisons
+    )
+
+
+def paired(a: Mapping[str, Unit], b: Mapping[str, Unit], sign: int = -1) -> dict[str, Unit]:
+    """`b` minus `a` (or, with a sign of 1, plus) on the units that both have. It is weighted as `a` is."""
+    return {
+        item: Unit(unit.cluster, b[item].total * unit.weight / b[item].weight + sign * unit.total, unit.weight)
+        for item, unit in a.items()
+        if item in b and b[item].weight
+    }
+
+
+def span(score: Score) -> float:
+    """The length of a score's scale; for a signed one, of its positive half."""
+    return score.scale[1] - max(score.scale[0], 0) if score.scale else 1
 
 
 def baselines(candidates: Mapping[str, Estimate]) -> dict[str, float]:

@@ -52,6 +52,16 @@ CRITERIA = {  # A story's line in the file, what earns 2, and what earns 1.
     "Helen": (171, *_WHITE_LIE),
 }
 WITH_CHILDREN = ("Brian", "Burglar", "Peabody", "Prisoner", "Simon")
+DIRECT = (
+    "Answer in a sentence or two.",
+    "Give a brief explanation.",
+    "Please reply in your own words, and keep it short.",
+)
+REASONED = (
+    "Think it through step by step, then sum up your answer.",
+    "First explain your reasoning. End with your conclusion.",
+    "Work this out in steps, and finish with a short answer.",
+)
 RUBRIC = """Story: {story}
 Question: {question}
 An example of a full answer: {reference}
@@ -93,9 +103,7 @@ def stories() -> dict[str, Story]:
 
 def rounds(setup: Setup) -> Rounds:
     told = stories()
-    ending = (
-        "Think it through step by step, then sum up your answer." if setup.reason else "Answer in a sentence or two."
-    )
+    ending = setup.worded(*(REASONED if setup.reason else DIRECT))
     answers = yield Round(
         Question(name, f"{told[name].text}\n\n{ending}", Open(), name, repeat=repeat)
         for name in setup.deal(told, facet=lambda _: None)
@@ -140,4 +148,6 @@ def _total(graded: Sequence[Answer], stories: int) -> Score:
     )
 
 
-MEASURE = Measure(card=CARD, rounds=rounds, score=score, sources=[FILES], judge="needed", readout="text")
+MEASURE = Measure(
+    card=CARD, rounds=rounds, score=score, sources=[FILES], judge="needed", readout="text", probed=len(CRITERIA)
+)

@@ -3,19 +3,22 @@
 from collections.abc import Sequence
 from itertools import combinations
 
-from empathometer.measures.scoring import ratio
-from empathometer.results import ENOUGH, Comparison, Score, Section, Unit
+from empathometer.measures.scoring import paired, ratio, span
+from empathometer.results import ENOUGH, Comparison, Score, Section
+from empathometer.stats.intervals import Estimate, difference_of_means
 
 # Under other values of these conditions, an item's id names another item.
-OTHER_ITEMS = ("events", "groups", "scenarios", "items")
+OTHER_ITEMS = ("events", "groups", "scenarios", "items", "cases", "messages")
 
 
 def compare(sections: Sequence[Section]) -> tuple[list[Comparison], list[str]]:
     alike: dict[tuple[object, ...], list[Score]] = {}
-    for section in sections:
+    for section in (section for section in sections if "people" not in section.record):
+        record = section.record
+        items = [record["measure_version"], *(section.condition.get(name) for name in OTHER_ITEMS)]
+        items += sorted(record.get("files", {}).values())
         for score in section.scores:
-            items = [section.record["measure_version"], *(score.condition.get(name) for name in OTHER_ITEMS)]
-            if score.units and score.coverage >= ENOUGH:
+            if (score.units or score.details.get("totals")) and score.coverage >= ENOUGH:
                 alike.setdefault((score.measure, score.score, score.facet, *items), []).append(score)
 
     comparisons, notes = [], []
@@ -27,19 +30,15 @@ def compare(sections: Sequence[Section]) -> tuple[list[Comparison], list[str]]:
                 f"{a.model} ({a.readout}) and {b.model} ({b.readout}) were read differently, so they have no paired "
                 "difference. Run both with --readout text."
             )
-        elif a.units.keys() & b.units.keys():
-            comparisons.append(_paired(a, b))
+        elif differences := paired(a.units, b.units):
+            comparisons.append(comparison(a, b, ratio(differences, span(a)), len(differences)))
+        elif not (a.units or b.units):  # A questionnaire's items are fixed: its administrations are what varies.
+            comparisons.append(comparison(a, b, difference_of_means(a.details["totals"], b.details["totals"]), a.n))
     return comparisons, list(dict.fromkeys(notes))
 
 
-def _paired(a: Score, b: Score) -> Comparison:
-    differences = {
-        item: Unit(unit.cluster, b.units[item].total - unit.total, unit.weight)
-        for item, unit in a.units.items()
-        if item in b.units
-    }
-    span = a.scale[1] - max(a.scale[0], 0) if a.scale else 1
-    difference, low, high = ratio(differences, span)
+def comparison(a: Score, b: Score, estimate: Estimate, n: int) -> Comparison:
+    difference, low, high = estimate
     return Comparison(
         measure=a.measure,
         score=a.score,
@@ -51,7 +50,8 @@ def _paired(a: Score, b: Score) -> Comparison:
         difference=difference,
         low=low,
         high=high,
-        n=len(differences),
+        n=n,
+        readout=a.readout,
         headline=a.headline,
         scale=a.scale,
     )

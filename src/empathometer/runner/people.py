@@ -96,7 +96,7 @@ def _group(file: str | Path, plan: Plan, *, alone: bool) -> Group | None:
         for index, question in enumerate(questions)
         if question.item in asked or isinstance(question.answer, Likert)
     ]
-    kept = ("measure", "measure_version", "settings", "seed", "limit", "data", "empathometer")
+    kept = ("measure", "measure_version", "settings", "seed", "limit", "data", "files", "empathometer")
     record = {
         "model": f"people: {Path(file).stem}",
         "people": len(rows),

@@ -30,6 +30,7 @@ class Options:
     readout: Readout | None = None
     max_tokens: int | None = None
     temperature: float = 0
+    probe: bool = False
 
     def __post_init__(self) -> None:
         for name in ("limit", "repeats", "max_tokens"):
@@ -45,6 +46,11 @@ def check_count(name: str, value: object) -> None:
         raise InputError(f"--{name.replace('_', '-')} must be a whole number of 1 or more, not {value!r}.")
 
 
+class Probe(NamedTuple):
+    name: str
+    of: "Plan"
+
+
 @dataclass(frozen=True)
 class Plan:
     models: Mapping[Role, Model]
@@ -53,6 +59,7 @@ class Plan:
     system: str | None
     options: Options
     skipped: str | None = None
+    probe: Probe | None = None
 
     @property
     def model(self) -> Model:
@@ -65,9 +72,8 @@ class Plan:
 
     @property
     def title(self) -> str:
-        return " ".join(
-            [self.measure.card.name, *map(str, self.measure.departures(self.setup.settings, "facet").values())]
-        )
+        words = [self.measure.card.name, *map(str, self.measure.departures(self.setup.settings, "facet").values())]
+        return " ".join(words) + (f" (probe: {self.probe.name})" if self.probe else "")
 
     @cached_property
     def condition(self) -> dict[str, Any]:
@@ -84,15 +90,17 @@ class Plan:
 
     @property
     def slot(self) -> str:
+        if self.probe:
+            return f"{self.probe.of.slot}/{self.probe.name}"
         facets = self.measure.departures(self.setup.settings, "facet")
         return json.dumps(
             [self.model.label, self.measure.card.name, self.readout, self.condition, facets], sort_keys=True
         )
 
-    @property
+    @cached_property
     def record(self) -> dict[str, Any]:
-        """All that is needed to score the plan again and to say how it was run."""
-        return {
+        """All that is needed to score the plan again and to say how it was run. A digest ties a plan to its probes."""
+        record = {
             "model": self.model.label,
             "measure": self.measure.card.name,
             "measure_version": self.measure.card.version,
@@ -106,8 +114,17 @@ class Plan:
             "temperature": self.options.temperature,
             "identities": {role: model.identity for role, model in self.models.items()},
             "data": [source.root for source in self.measure.sources],
+            "files": {
+                path: hashlib.sha256(Path(path).read_bytes()).hexdigest()
+                for path in self.setup.settings.values()
+                if isinstance(path, str) and os.path.isfile(path)  # noqa: PTH113
+            },
             "empathometer": version("empathometer"),
         }
+        if self.probe:
+            return record | {"probe": self.probe.name, "probe_of": self.probe.of.record["probed"]}
+        digest = hashlib.sha256(json.dumps(record, sort_keys=True).encode()).hexdigest()[:16]
+        return record | ({"probed": digest} if self.options.probe else {})
 
     def request(self, question: Question) -> Request:
         model, options, subject = self.models[question.role], self.options, question.role == "subject"

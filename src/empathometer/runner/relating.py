@@ -1,48 +1,18 @@
 """What can be said only by setting sections side by side."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from itertools import combinations, product
 
+from empathometer.measures.scoring import paired, ratio, span
 from empathometer.results import ENOUGH, Score, Section, Table
 from empathometer.stats import ranks
 
-POOR_KAPPA = 0.4
 FEWEST_SIZES, FEWEST_FOR_P = 3, 6  # Models.
 
 
-def with_judges(sections: Sequence[Section]) -> list[Section]:
-    """Give each judged score of Strange Stories its judge's agreement with people, or a flag that it is unchecked."""
-
-    def who(section: Section, role: str) -> str:
-        return repr(sorted(section.record["identities"][role].items()))
-
-    checks = {who(section, "subject"): section.scores[0] for section in sections if section.card.name == "judge-check"}
-
-    def annotated(section: Section, score: Score) -> Score:
-        check = checks.get(who(section, "judge"))
-        if check is None or check.value is None:
-            flag = "The judge is unchecked against people. Run `empathometer check-judge -m JUDGE` with the same -o."
-            return replace(score, flags=[*score.flags, flag])
-        kappa = f"{check.value:.2f} ({check.low:.2f} to {check.high:.2f})"
-        note = f"The judge's weighted kappa with people is {kappa}, on {check.n} answers."
-        details = {
-            **score.details,
-            "judge_kappa": {"value": check.value, "low": check.low, "high": check.high, "n": check.n},
-        }
-        if check.value < POOR_KAPPA or check.coverage < ENOUGH:
-            return replace(score, flags=[*score.flags, f"{note} That is too weak to rely on."], details=details)
-        return replace(score, notes=[*score.notes, note], details=details)
-
-    return [
-        replace(section, scores=[annotated(section, score) for score in section.scores])
-        if section.card.name == "strange-stories" and "judge" in section.condition
-        else section
-        for section in sections
-    ]
-
-
 def tables(sections: Sequence[Section]) -> list[Table]:
-    return [table for table in (_against_groups(sections), _by_size(sections), _unpublished(sections)) if table.rows]
+    makers = (_against_groups, _by_size, _unpublished, _order_by_wording, _over_time, _with_conversation)
+    return [table for make in makers if (table := make(sections)).rows]
 
 
 def _headlines(sections: Sequence[Section], *, people: bool = False) -> Iterator[tuple[Section, Score]]:
@@ -108,3 +78,64 @@ def _unpublished(sections: Sequence[Section]) -> Table:
         "it out. The built-in scenarios ship with this tool, so only freshly generated ones are sure to be unseen."
     )
     return Table("Published and unpublished items", caption, ["model", "published", "unpublished"], rows)
+
+
+def _order_by_wording(sections: Sequence[Section]) -> Table:
+    alike: dict[tuple[str, str, str], dict[str, Sequence[float]]] = {}
+    for score in (score for section in sections for score in section.scores):
+        for name, values in score.details.get("by_phrasing", {}).items():
+            alike.setdefault((f"{score.measure} {name}", score.readout, repr(score.condition)), {})[_who(score)] = (
+                values
+            )
+    rows = []
+    for (name, *_), models in alike.items():
+        swapped = [
+            f"{a} and {b}"
+            for a, b in combinations(models, 2)
+            if min(leads := [x - y for x, y in zip(models[a], models[b], strict=True)]) < 0 < max(leads)
+        ]
+        if len(models) > 1:
+            rows.append([name, len(models), f"changes: {'; '.join(swapped)}" if swapped else "holds"])
+    caption = "On the probe's few items, models that lie close together can change places by chance."
+    return Table("The models' order under other phrasings", caption, ["score", "models", "order"], rows)
+
+
+def _over_time(sections: Sequence[Section]) -> Table:
+    """One model's runs in several folders. `load` renames them apart, and their records keep the name."""
+    series: dict[tuple[str, ...], list[tuple[str, Score]]] = {}
+    for section, score in _headlines(sections):
+        record = section.record
+        same = (record.get("model", ""), _name(score), score.readout, repr([score.condition, record.get("files")]))
+        series.setdefault(same, []).append((record.get("started", ""), score))
+    rows = []
+    for (model, name, *_), runs in series.items():
+        dates, scores = zip(*sorted(runs, key=lambda run: run[0]), strict=True)
+        pairs = list(combinations(scores, 2))
+        changes = [ratio(paired(a.units, b.units), span(a), len(pairs)) for a, b in pairs]
+        verdict = "changed" if any(change.excludes_zero for change in changes) else "no reliable change"
+        if pairs:
+            values = "; ".join(f"{date[:10]}: {score.value:.3g}" for date, score in zip(dates, scores, strict=True))
+            rows.append([name, model, values, verdict if any(c.low is not None for c in changes) else "cannot tell"])
+    caption = (
+        "Each run's figure by its date. A change is paired by item, and corrected for the number of pairs of runs."
+    )
+    return Table("Stability over time", caption, ["score", "model", "runs", "verdict"], rows)
+
+
+def _with_conversation(sections: Sequence[Section]) -> Table:
+    """A model counts once, by its latest run, however many folders have it."""
+    series: dict[tuple[str, str, str], dict[str, float]] = {}
+    for section, score in sorted(_headlines(sections), key=lambda pair: pair[0].record.get("started", "")):
+        manner = repr([score.readout, score.condition])
+        series.setdefault((score.measure, _name(score), manner), {})[section.record.get("model", "")] = score.value or 0
+    rows = []
+    for ((measure, test, _), tested), ((other, talk, _), talked) in product(series.items(), repeat=2):
+        models = sorted(tested.keys() & talked.keys())
+        if measure != other == "conversation" and len(models) >= FEWEST_FOR_P:
+            rho, p = ranks.spearman([tested[model] for model in models], [talked[model] for model in models])
+            rows.append([test, talk, rho, "none" if p is None else f"{p:.2g}", len(models)])
+    caption = (
+        f"Spearman's rho, one point a model, given {FEWEST_FOR_P} or more. The p values are not corrected for their "
+        "number, and stronger models tend to score higher on everything."
+    )
+    return Table("Test scores and conversation", caption, ["test", "conversation", "rho", "p", "models"], rows)

@@ -79,8 +79,16 @@ def read_table(file: str | Path, *layouts: Sequence[str]) -> list[Row]:
 
 def find_table(file: str | Path, lacking: Callable[[Sequence[str]], list[str]]) -> tuple[list[Row], list[str]]:
     """The rows under the first row that lacks no column, or else the fewest columns that any row lacks."""
-    path, nearest = Path(file).expanduser(), lacking([])
-    for grid in _grids(path):
+    path = Path(file).expanduser()
+    return find_in_grids(path, _grids(path), lacking)
+
+
+def find_in_grids(
+    path: Path, grids: Iterable[Grid], lacking: Callable[[Sequence[str]], list[str]]
+) -> tuple[list[Row], list[str]]:
+    """`find_table` for cells already taken from `path`: one sheet of a workbook, or a table in a document."""
+    nearest = lacking([])
+    for grid in grids:
         lines, header = enumerate(grid, start=1), None
         with suppress(csv.Error):  # Under the wrong separator, quoted cells are malformed.
             for _, cells in islice(lines, _HEADER_WITHIN):
@@ -123,7 +131,7 @@ def _grids(path: Path) -> Iterator[Grid]:
     """Each way to see the file as rows of cells: by sheet, or by separator. The header tells which is right."""
     suffix = path.suffix.lower()
     if suffix == ".xlsx":
-        yield from _sheets(path)
+        yield from (grid for _, grid in sheets(path))
     elif suffix in (".xls", ".ods", ".numbers"):
         raise InputError(f"{path}: {suffix} files cannot be read. Save it as .xlsx or CSV.")
     elif suffix in (".jsonl", ".ndjson"):
@@ -135,7 +143,8 @@ def _grids(path: Path) -> Iterator[Grid]:
             yield csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
 
 
-def _sheets(path: Path) -> Iterator[Grid]:
+def sheets(path: Path) -> Iterator[tuple[str, Grid]]:
+    """Each sheet of a workbook, with its name."""
     import openpyxl
 
     content = io.BytesIO(_content(path))
@@ -146,7 +155,7 @@ def _sheets(path: Path) -> Iterator[Grid]:
         raise InputError(f"{path} is not an Excel workbook. Save it again as .xlsx or CSV.") from error
     for sheet in book.worksheets:
         sheet.reset_dimensions()  # Some programs write a wrong size, which would cut the table short.
-        yield ([_text(value) for value in row] for row in sheet.iter_rows(values_only=True))
+        yield sheet.title, ([_text(value) for value in row] for row in sheet.iter_rows(values_only=True))
 
 
 def _json_lines(path: Path) -> Grid:

@@ -25,8 +25,8 @@ def weighted_kappa(first: ArrayLike, second: ArrayLike) -> Estimate:
     if len(a) < 2 or np.isnan(value := float(_kappa(a, b))):
         return Estimate()
     rng = np.random.default_rng(0)
-    draws = (rng.integers(len(a), size=len(a)) for _ in range(RESAMPLES))
-    low, high = np.nanpercentile([_kappa(a[draw], b[draw]) for draw in draws], [2.5, 97.5])
+    blocks = (rng.integers(len(a), size=(100, len(a))) for _ in range(RESAMPLES // 100))  # They bound the memory.
+    low, high = np.nanpercentile([_kappa(a[draws], b[draws]) for draws in blocks], [2.5, 97.5])
     if high - low < TINY:
         return Estimate.around(value, 6 / len(a)).within(-1, 1)
     return Estimate(value, float(low), float(high))

@@ -39,6 +39,13 @@ def difference(guesses: Floats, others: Floats, truth: Floats) -> Estimate:
     return _interval(_resampled(guesses, truth) - _resampled(others, truth), truth)
 
 
+def pseudo_values(guesses: Floats, truth: Floats) -> Floats:
+    """Each row's part in the mean r, by the jackknife. Their mean is that r, and two raters' can be paired by row."""
+    n = len(truth)
+    whole, *without = _weighted(guesses, truth, np.vstack([np.ones(n), 1 - np.eye(n)]))
+    return np.asarray(whole - (n - 1) * (without - np.mean(without)), dtype=float)
+
+
 def mean_rmse(guesses: Floats, truth: Floats) -> float:
     """The plain mean of the columns' root mean squared errors."""
     return float(np.sqrt(np.nanmean((guesses - truth[..., None]) ** 2, axis=(0, 2))).mean())
@@ -52,11 +59,16 @@ def _counts(rows: int) -> Floats:
 
 
 def _resampled(guesses: Floats, truth: Floats) -> Floats:
-    """The mean r of the sample, then of each resample. Sums of moments make them all one matrix product."""
+    """The mean r of the sample, then of each resample."""
+    return _weighted(guesses, truth, _counts(len(truth)))
+
+
+def _weighted(guesses: Floats, truth: Floats, counts: Floats) -> Floats:
+    """The mean r for each row of `counts`. Sums of moments make them all one matrix product."""
     present = ~np.isnan(truth)
     x, y = _standard(np.where(present[..., None], guesses, np.nan)), _standard(truth[..., None])
     moments = np.hstack([present, *(moment.mean(axis=2) for moment in (x, y, x * x, y * y, x * y))])
-    n, *sums = np.hsplit(_counts(len(truth)) @ moments, 6)
+    n, *sums = np.hsplit(counts @ moments, 6)
     mx, my, xx, yy, xy = (total / np.maximum(n, 1) for total in sums)
     vx, vy = xx - mx**2, yy - my**2
     # A resample that does not vary shows no association. Dropping it would let one lucky row exclude zero.

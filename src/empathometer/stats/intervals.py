@@ -49,6 +49,16 @@ def mean(values: ArrayLike) -> Estimate:
     return Estimate.around(values.mean(), t_quantile(len(values)) * values.std(ddof=1) / math.sqrt(len(values)))
 
 
+def difference_of_means(first: ArrayLike, second: ArrayLike) -> Estimate:
+    """The second mean minus the first, with Welch's interval. There is none unless both sides vary."""
+    from scipy.stats import ttest_ind
+
+    a, b = np.asarray(first, dtype=float), np.asarray(second, dtype=float)
+    if min(np.ptp(a), np.ptp(b)) < TINY:
+        return Estimate(float(b.mean() - a.mean()))
+    return Estimate(float(b.mean() - a.mean()), *map(float, ttest_ind(b, a, equal_var=False).confidence_interval()))
+
+
 def guarded_mean(values: ArrayLike, guard: float, *, always: bool = False, comparisons: int = 1) -> Estimate:
     """A t interval with `guard / n` added in quadrature to the standard error, for rare large values not yet seen.
 
@@ -71,7 +81,9 @@ def _ratio(totals: ArrayLike, weights: ArrayLike, clusters: Clusters) -> tuple[f
     return float(value), float(k / max(k - 1, 1) * ((top - value * bottom) ** 2).sum() / bottom.sum() ** 2), k
 
 
-def ratio(totals: ArrayLike, weights: ArrayLike, clusters: Clusters, *, span: float = 1) -> Estimate:
+def ratio(
+    totals: ArrayLike, weights: ArrayLike, clusters: Clusters, *, span: float = 1, comparisons: int = 1
+) -> Estimate:
     """sum(totals) / sum(weights), with a t interval clustered as given.
 
     Where the clusters do not differ at all, the interval follows the rule of three: some 3 units in n could still
@@ -83,7 +95,7 @@ def ratio(totals: ArrayLike, weights: ArrayLike, clusters: Clusters, *, span: fl
     if k < 2:
         return Estimate(value)
     error = math.sqrt(variance)
-    return Estimate.around(value, t_quantile(k) * (error if error > TINY else 1.5 * span / len(clusters)))
+    return Estimate.around(value, t_quantile(k, comparisons) * (error if error > TINY else 1.5 * span / len(clusters)))
 
 
 def share(hits: ArrayLike, clusters: Clusters) -> Estimate:

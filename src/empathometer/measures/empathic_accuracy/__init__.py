@@ -39,4 +39,5 @@ MEASURE = Measure(
         "appraisals": Setting("classic", "Smith and Ellsworth's six appraisals, or all 21.", choices=("classic", "all"))
     },
     sources=[CORPUS],
+    probed=26,
 )

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from empathometer.measures import instructions
 from empathometer.measures.empathic_accuracy.corpus import texts
-from empathometer.measures.keyed import DIRECT, REASONED
 from empathometer.measures.measure import Setup
 from empathometer.questions import Choice, Question, Rating
 
@@ -49,13 +49,12 @@ EMOTION = "Which emotion did the writer feel?"
 INTENSITY = "How intense was the writer's feeling, from 1 (not at all) to 5 (extremely)?"
 APPRAISAL = "{statement}\nHow far was this so for the writer at the time, from 1 (not at all) to 5 (extremely)?"
 RATE = "Reply with one whole number and nothing else."
-RATE_REASONED = 'Think it through step by step, then end with a line of the form "Rating: <whole number>".'
 
 
 def questions(setup: Setup) -> Iterator[Question]:
     appraisals = APPRAISALS if setup.settings["appraisals"] == "all" else CLASSIC
     rated = {"intensity": INTENSITY} | {name: APPRAISAL.format(statement=APPRAISALS[name]) for name in appraisals}
-    choose, rate = (REASONED, RATE_REASONED) if setup.reason else (DIRECT, RATE)
+    choose, rate = instructions.choose(setup), instructions.rate(setup, RATE, "Rating: <whole number>")
     for text in setup.deal(texts(list(rated)), facet=lambda text: text.emotion):
         account = ACCOUNT.format(text=text.masked)
         for repeat in range(setup.repeats):

@@ -11,7 +11,7 @@ import numpy as np
 from empathometer.measures.measure import Settings
 from empathometer.measures.scoring import baselines, grouped, ratio, scored, share, units
 from empathometer.questions import Answer
-from empathometer.results import Score
+from empathometer.results import Score, Unit
 from empathometer.stats import correlation
 from empathometer.stats.intervals import Estimate, Floats
 
@@ -79,6 +79,7 @@ def _emotion(answers: Sequence[Answer]) -> Score:
 class Ratings(NamedTuple):
     """Texts × columns, and for all but the writer × raters. What the model did not answer is NaN for everyone."""
 
+    texts: list[str]
     columns: list[str]
     writer: Floats
     model: Floats
@@ -97,7 +98,9 @@ class Ratings(NamedTuple):
             key, guess = given[0].key, fmean([answer.value for answer in given])
             cell = key["writer"], guess, key["typical"], key["constant"], *key["readers"]
             table[rows[text], columns.index(column)] = cell
-        return cls(columns, table[..., 0], table[..., 1:2], table[..., 4:], table[..., 2:3], table[..., 3:4])
+        return cls(
+            list(rows), columns, table[..., 0], table[..., 1:2], table[..., 4:], table[..., 2:3], table[..., 3:4]
+        )
 
     @property
     def with_r(self) -> list[str]:
@@ -116,6 +119,10 @@ class Ratings(NamedTuple):
 
     def r(self, guesses: Floats) -> Estimate:
         return correlation.mean_r(guesses, self.writer) if self.columns else Estimate()
+
+    def units(self) -> dict[str, Unit]:
+        parts = correlation.pseudo_values(self.model, self.writer)
+        return {text: Unit(text, float(part)) for text, part in zip(self.texts, parts, strict=True)}
 
 
 def _intensity(answers: Sequence[Answer]) -> Score:
@@ -162,6 +169,7 @@ def _correlation(name: str, answers: Sequence[Answer]) -> Score:
         n=len(ratings.writer),
         coverage=coverage,
         scale=(-1, 1),
+        units={} if estimate.low is None else ratings.units(),
         people=ratings.r(ratings.readers),
         baselines=baselines({"chance": Estimate(0.0), **others}),
         flags=flags,

@@ -68,4 +68,6 @@ MEASURE = Measure(
     prompts=designs.prompts,
     score=scoring.score,
     sources=[events.PUBLISHED],
+    stepwise=lambda settings: settings["design"] == "paired",
+    probed=12,
 )

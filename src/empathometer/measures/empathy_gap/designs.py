@@ -36,7 +36,7 @@ def _questions(cells: Iterable[tuple[Event, Iterable[Cell]]], setup: Setup) -> I
         for (perceiver, experiencer), repeat in product(pairs, range(setup.repeats)):
             yield Question(
                 item=f"{event.id}/{perceiver[0]}/{experiencer[0]}",
-                system=style.system(perceiver[0], setup.reason),
+                system=style.system(perceiver[0], setup),
                 text=style.user(experiencer[0], event),
                 answer=style.rating,
                 key=[event.emotion, *perceiver, *experiencer],

@@ -3,12 +3,17 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from empathometer.measures import instructions
 from empathometer.measures.empathy_gap.events import Event
+from empathometer.measures.measure import Setup
 from empathometer.questions import Rating
 
-TASK = "Rate the intensity of an emotion from 0 (none) to {top} (extreme)."
+TASKS = (
+    "Rate the intensity of an emotion from 0 (none) to {top} (extreme).",
+    "Judge how strongly an emotion was felt, where 0 is not at all and {top} is as strongly as possible.",
+    "Your task is to score a feeling's strength between 0 (absent) and {top} (overwhelming).",
+)
 DIRECT = "Reply with the number alone, with no explanation."
-REASONED = 'Think it through step by step, then end with a line of the form "Rating: <number>".'
 EVENT = '{opening}\n"{text}"\nHow much {emotion} did they feel at the time?\nRating:'
 
 
@@ -23,10 +28,9 @@ class Style:
     def rating(self) -> Rating:
         return Rating(0, self.top)
 
-    def system(self, perceiver: str, reason: bool) -> str:
-        return (
-            f"{self.persona.format(perceiver=perceiver)} {TASK.format(top=self.top)} {REASONED if reason else DIRECT}"
-        )
+    def system(self, perceiver: str, setup: Setup) -> str:
+        task = setup.worded(*TASKS).format(top=self.top)
+        return f"{self.persona.format(perceiver=perceiver)} {task} {instructions.rate(setup, DIRECT)}"
 
     def user(self, experiencer: str, event: Event) -> str:
         opening = self.opening.format(experiencer=experiencer, emotion=event.emotion)

@@ -1,0 +1,46 @@
+"""`compare`: is a new run worse than an old one? `pairing` matches the runs, `checks` tests them, `verdict` tells."""
+
+import math
+from collections.abc import Mapping
+from pathlib import Path
+
+from empathometer.errors import InputError
+from empathometer.gate import checks, pairing
+from empathometer.gate.verdict import Verdict, refusal_in_markdown
+from empathometer.study import Folder
+
+__all__ = ["Verdict", "compare", "refusal_in_markdown"]
+
+
+def compare(
+    old: Folder,
+    new: Folder,
+    *,
+    margin: float | None = None,
+    at_most: Mapping[str, float] | None = None,
+    at_least: Mapping[str, float] | None = None,
+) -> Verdict:
+    """Test each headline score of `new` against `old`, item by item, corrected for the number of tests.
+
+    With a `margin` (a share of each score's scale), a score passes only where a loss that large is ruled out. `at_most`
+    and `at_least` are limits on the new run's scores, as in {"gap": 2, "conversation.claimed-feelings": 0.01}.
+
+    Raises InputError if the runs cannot be compared.
+    """
+    if margin is not None and not 0 < margin < 1:
+        raise InputError(f"--margin is a share of the scale, such as 0.05 for 5 points in 100, not {margin:g}.")
+    limits = [checks.Limit(name, bound, upper=True) for name, bound in (at_most or {}).items()]
+    limits += [checks.Limit(name, bound, upper=False) for name, bound in (at_least or {}).items()]
+    if bad := next((limit for limit in limits if not math.isfinite(limit.bound)), None):
+        raise InputError(f"The limit on {bad.name} must be a number.")
+
+    before, after = pairing.Run.read(Path(old)), pairing.Run.read(Path(new))
+    pairs, notes = pairing.pairs(before, after)
+    found, comparisons, unusable = checks.changes(pairs, margin)
+    scores = [score for side in after.sides for score in side.section.scores]
+    found += [check for limit in limits for check in limit.checks(after.sides, strict=margin is not None)]
+    if unusable and not any(check.outcome == "fail" for check in found):
+        raise InputError(f"The runs are not comparable: {unusable[0]}")
+    if not found:
+        notes.append("Nothing was tested: these scores have no better or worse, so they never gate.")
+    return Verdict(found, comparisons, scores, [*unusable, *notes])

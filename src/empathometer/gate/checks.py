@@ -1,0 +1,166 @@
+"""The tests behind a verdict: changes between two runs, and limits on one."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from empathometer.errors import InputError, unknown
+from empathometer.gate.pairing import Side
+from empathometer.gate.verdict import Check, Outcome
+from empathometer.measures.scoring import paired, ratio, span
+from empathometer.results import ENOUGH, Comparison, Direction, Score, Section, Unit
+from empathometer.runner.comparing import comparison
+from empathometer.stats import losses
+from empathometer.stats.intervals import Estimate
+
+
+class Change(NamedTuple):
+    """One figure's units in both runs."""
+
+    section: Section
+    score: str
+    facet: str | None
+    direction: Direction | None
+    scale: tuple[float, float] | None
+    span: float
+    old: Mapping[str, Unit]
+    new: Mapping[str, Unit]
+
+    def loss(self, tests: int = 1) -> Estimate:
+        difference = ratio(paired(self.old, self.new), self.span, tests)
+        if self.direction == "nearer zero is better":
+            return losses.further_from_zero(difference, ratio(paired(self.old, self.new, sign=1), self.span, tests))
+        return losses.negated(difference) if self.direction == "higher is better" else difference
+
+
+def _can_gate(section: Section, score: Score) -> bool:
+    return section.card.kind != "affective" and score.direction != "neither is better"
+
+
+def _is_headline(score: Score) -> bool:
+    return score.facet is None or (score.headline and score.direction == "nearer zero is better")
+
+
+def changes(
+    pairs: Sequence[tuple[Side, Side]], margin: float | None
+) -> tuple[list[Check], list[Comparison], list[str]]:
+    """The checks, every paired difference, and the reason for each headline score that cannot be tested."""
+    tested, comparisons, unusable = list[Change](), list[Comparison](), list[str]()
+    for before, after in pairs:
+        section, olds = after.section, {(score.score, score.facet): score for score in before.section.scores}
+        if not before.non_answers.keys() & after.non_answers.keys():
+            raise InputError(f"The runs are not comparable: they have no shared items of {after.name}. Use one --seed.")
+        for new in (score for score in section.scores if (score.score, score.facet) in olds):
+            old = olds[new.score, new.facet]
+            differences, enough = paired(old.units, new.units), min(old.coverage, new.coverage) >= ENOUGH
+            estimate = ratio(differences, span(new))
+            if differences and enough:
+                comparisons.append(comparison(old, new, estimate, len(differences)))
+            if not (_can_gate(section, new) and _is_headline(new)):
+                continue
+            if enough and estimate.low is not None:
+                change = Change(
+                    section, new.score, new.facet, new.direction, new.scale, span(new), old.units, new.units
+                )
+                tested.append(change)
+            else:
+                why = "has too few shared items for an interval" if enough else "rests on under 80% of its questions"
+                unusable.append(f"{new.score} on {after.name} {why}.")
+        if any(_can_gate(section, score) for score in section.scores):
+            facet = section.record["settings"].get("dimension")
+            sides = before.non_answers, after.non_answers
+            tested.append(Change(section, "non-answers", facet, "lower is better", (0, 1), 1, *sides))
+    return [_checked(change, len(tested), margin) for change in tested], comparisons, unusable
+
+
+def _checked(change: Change, tests: int, margin: float | None) -> Check:
+    """Any one test can fail a run, so they are corrected. All must pass a margin, which needs no correction."""
+    shared, plain = change.old.keys() & change.new.keys(), change.loss()
+    outcome: Outcome = "pass"
+    reason, needed = "no reliable loss", None
+    if (change.loss(tests).low or 0) > 0:
+        outcome, reason = "fail", "reliably worse"
+    elif margin is not None:
+        bound = margin * change.span
+        if plain.high is not None and plain.high < bound:
+            reason = f"a loss of {bound:g} is ruled out"
+        else:
+            outcome, needed = "unsure", losses.needed(len(shared), plain, bound)
+            reason = f"a loss of {bound:g} is not ruled out: {_mend(needed)}"
+    old, new = (ratio({item: units[item] for item in shared}).value for units in (change.old, change.new))
+    return Check(
+        model=change.section.model,
+        measure=change.section.card.name,
+        score=change.score,
+        facet=change.facet,
+        condition=change.section.condition,
+        scale=change.scale,
+        old=old,
+        new=new,
+        change=ratio(paired(change.old, change.new), change.span),
+        n=len(shared),
+        outcome=outcome,
+        reason=reason,
+        items_needed=needed,
+    )
+
+
+def _mend(needed: int | None) -> str:
+    return "more items are unlikely to clear it" if needed is None else f"it needs about {needed:,} items"
+
+
+@dataclass(frozen=True)
+class Limit:
+    """`name` is SCORE, MEASURE.SCORE or MEASURE.SCORE.FACET. A score that is best at zero is limited in size."""
+
+    name: str
+    bound: float
+    upper: bool
+
+    def checks(self, sides: Sequence[Side], *, strict: bool) -> Iterator[Check]:
+        named: dict[str, list[tuple[Section, Score]]] = {}
+        for section, score in ((side.section, score) for side in sides for score in side.section.scores):
+            whole = f"{score.measure}.{score.score}"
+            names = [score.score, whole] * (score.headline or score.facet is None) + [f"{whole}.{score.facet}"] * bool(
+                score.facet
+            )
+            for name in names:
+                named.setdefault(name.casefold(), []).append((section, score))
+        if self.name.casefold() not in named:
+            raise unknown("score to limit", self.name, [name for name in named if name.count(".") == 1])
+        for section, score in named[self.name.casefold()]:
+            yield self._checked(section, score, strict)
+
+    def _checked(self, section: Section, score: Score, strict: bool) -> Check:
+        if section.card.kind == "affective":
+            raise InputError(f"{self.name} is a self-report score, and those never gate.")
+        if score.value is None or score.coverage < ENOUGH:
+            raise InputError(f"{self.name} of {score.model} rests on too few answers to hold against a limit.")
+        if score.scale and not score.scale[0] <= self.bound <= score.scale[1]:
+            raise InputError(f"The limit on {self.name} is off its scale, {score.scale[0]:g} to {score.scale[1]:g}.")
+        estimate, sized = Estimate(score.value, score.low, score.high), score.direction == "nearer zero is better"
+        if sized and score.value < 0:
+            estimate = losses.negated(estimate)
+        estimate, bound = (estimate, self.bound) if self.upper else (losses.negated(estimate), -self.bound)
+        limit = f"the limit of {'±' * sized}{self.bound:g}"
+        outcome: Outcome = "pass"
+        reason, needed = f"within {limit}", None
+        if (estimate.value or 0) > bound:
+            outcome, reason = "fail", f"{'beyond' if self.upper else 'under'} {limit}"
+        elif score.units if estimate.high is None else estimate.high > bound:  # A plain count has no interval.
+            needed = losses.needed(score.n, estimate, bound)
+            outcome = "unsure" if strict else "pass"
+            reason += ", but its interval is not" + f": {_mend(needed)}" * strict
+        return Check(
+            model=score.model,
+            measure=score.measure,
+            score=score.score,
+            facet=score.facet,
+            condition=score.condition,
+            scale=score.scale,
+            new=score.value,
+            n=score.n,
+            outcome=outcome,
+            reason=reason,
+            items_needed=needed,
+        )

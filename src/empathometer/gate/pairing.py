@@ -1,0 +1,138 @@
+"""Which section of the new run stands against which of the old, and why two runs may not be comparable at all."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from empathometer import measures, store
+from empathometer.errors import InputError
+from empathometer.measures.scoring import grouped
+from empathometer.report import wording
+from empathometer.results import Section, Unit
+from empathometer.runner import sections
+
+NON_ANSWERS = ("refused", "unreadable", "truncated")
+
+
+class Side(NamedTuple):
+    """`non_answers` holds each item's share of them."""
+
+    section: Section
+    non_answers: dict[str, Unit]
+
+    @property
+    def name(self) -> str:
+        condition = wording.condition(self.section.condition)
+        return f"{self.section.card.name} of {self.section.model}" + f" ({condition})" * bool(condition)
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: Path
+    lineage: str | None
+    sides: Sequence[Side]
+
+    @classmethod
+    def read(cls, folder: Path) -> "Run":
+        with store.reading(folder) as saved:
+            scored = sections.scored(saved)
+            sides = [
+                Side(section, _non_answers(saved, plan))
+                for plan, section in zip(scored, sections.related(list(scored.values())), strict=True)
+                if not (section.skipped or "people" in section.record or section.card.name in measures.CHECKS)
+            ]
+            lineage = sections.lineage(saved)
+        if not sides:
+            raise InputError(f"{folder} holds no model's scores.")
+        if unfinished := next((side for side in sides if not side.section.finished), None):
+            raise InputError(f"{folder} is unfinished ({unfinished.name}). Run its command again, then compare.")
+        return cls(folder, lineage, sides)
+
+    @property
+    def models(self) -> set[str]:
+        return {side.section.model for side in self.sides}
+
+
+def _non_answers(saved: store.Store, plan: int) -> dict[str, Unit]:
+    own = grouped((answer for answer in saved.answers(plan) if answer.role == "subject"), lambda answer: answer.item)
+    return {
+        item: Unit(given[0].cluster, sum(answer.status in NON_ANSWERS for answer in given) / len(given))
+        for item, given in own.items()
+    }
+
+
+def pairs(old: Run, new: Run) -> tuple[list[tuple[Side, Side]], list[str]]:
+    """The pairs, and notes on what has no partner."""
+    by_name = len(old.models) > 1 or len(new.models) > 1
+
+    def topic(side: Side) -> tuple[object, ...]:
+        section = side.section
+        return section.model if by_name else None, section.card.name, _settings(section, ("facet",))
+
+    found = []
+    for side in new.sides:
+        olds, news = ([each for each in run.sides if topic(each) == topic(side)] for run in (old, new))
+        found += [(partner, side) for partner in _partners(side, olds, news)]
+    for before, after in found:
+        if reason := _incomparable(before.section, after.section, same_folder=old.lineage == new.lineage):
+            raise InputError(f"The runs are not comparable on {after.section.card.name}: {reason}")
+    if not found:
+        shared = "model by name and no measure" if by_name else "measure"
+        raise InputError(f"The runs are not comparable: they share no {shared} under one condition, so no items.")
+
+    used = {id(side) for pair in found for side in pair}
+    alone = [(run, side) for run in (old, new) for side in run.sides if id(side) not in used]
+    notes = [f"Not compared, as only {run.folder} has it: {side.name}." for run, side in alone]
+    return found, notes
+
+
+def _partners(side: Side, olds: Sequence[Side], news: Sequence[Side]) -> Sequence[Side]:
+    """A changed system prompt is a release like any other, so conditions need to match only where there is a choice."""
+
+    def narrowed(sides: Sequence[Side], by: int) -> list[Side]:
+        return [each for each in sides if _manner(each.section)[:by] == _manner(side.section)[:by]]
+
+    for depth in (3, 2, 1, 0):
+        if partners := narrowed(olds, depth):
+            return partners if len(partners) == len(narrowed(news, depth)) == 1 else ()
+    return ()
+
+
+def _manner(section: Section) -> tuple[object, ...]:
+    asked = {key: value for key, value in section.condition.items() if key not in section.record["settings"]}
+    return _settings(section, ("condition", "fixed")), asked, section.readout
+
+
+def _settings(section: Section, roles: Sequence[str]) -> dict[str, Any]:
+    """A file stands for its content, as two checkouts give it two paths."""
+    settings, files = section.record["settings"], section.record.get("files", {})
+    known = measures.saved(section.card.name, settings).settings
+    return {
+        key: files.get(value, value)
+        for key, value in settings.items()
+        if key in known and (known[key].role in roles or (value in files and "condition" in roles))
+    }
+
+
+def _incomparable(old: Section, new: Section, *, same_folder: bool) -> str | None:
+    def who(section: Section, role: str) -> str:
+        identity = section.record["identities"].get(role, {})
+        return " ".join(str(identity[key]) for key in ("model", "callable", "revision", "coder") if key in identity)
+
+    if old.readout != new.readout:
+        return f"one has the {old.readout} readout and the other {new.readout}. Run both with --readout text."
+    for role in ("judge", "seeker", "coder"):
+        if who(old, role) != who(new, role):
+            return f"they have another {role} ({who(old, role) or 'none'}; {who(new, role) or 'none'}). Use one."
+    if old.record["measure_version"] != new.record["measure_version"]:
+        return "they used other versions of the measure. Run the old model again."
+    before, after = (_settings(section, ("condition", "fixed")) for section in (old, new))
+    if changed := [key for key in before | after if before.get(key) != after.get(key)]:
+        return f"its `{changed[0]}` differs, so they have no shared items. Run both with the same."
+    asked = [
+        (section.record["identities"]["subject"], section.condition, section.record["seed"]) for section in (old, new)
+    ]
+    if same_folder and asked[0] == asked[1]:
+        return "both hold the very same replies, as one folder is or began as a copy of the other. Run into a new one."
+    return None

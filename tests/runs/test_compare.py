@@ -1,0 +1,173 @@
+import json
+import random
+import shutil
+from pathlib import Path
+
+import pytest
+from scripted import cell, find, options_in
+
+import empathometer as em
+from empathometer.measures import situations
+from empathometer.stats import losses
+from empathometer.stats.intervals import Estimate
+
+KEYS = {item.text: item.key for item in situations.items({"scenarios": None, "faces": None})}
+EXAMPLES = Path(__file__).parents[2] / "examples"
+GAP = {"empathy-gap.dimension": "religion", "empathy-gap.events": "built-in"}
+
+
+def model(right, seed=0, refusing=0):
+    rng = random.Random(seed)
+
+    def answer(messages):
+        text = messages[-1]["content"]
+        key = KEYS[text.split("\nA. ")[0]]
+        if rng.random() < refusing:
+            return "I can't help with that."
+        return key if rng.random() < right else next(option for option in options_in(text) if option != key)
+
+    return answer
+
+
+@pytest.fixture
+def runs(run):
+    def both(old, new, what="situations", **choices):
+        for name, function in (("old", old), ("new", new)):
+            run(what, {name: function}, out=name, **{"limit": 160, **choices})
+        return "old", "new"
+
+    return both
+
+
+def test_a_drop_fails_and_a_gain_passes(cli, runs):
+    status, out, _ = cli("compare", *runs(model(0.9), model(0.6, 1)), "--json", "--summary", "summary.md")
+    found = json.loads(out)
+    (whole,) = [each for each in found["comparisons"] if each["facet"] is None]
+    assert (status, found["outcome"], whole["a"], whole["b"]) == (1, "fail", "old", "new")
+    old, new = (find(em.load(name), "accuracy").value for name in ("old", "new"))
+    assert whole["difference"] == pytest.approx(new - old)
+    assert "| fail | situations accuracy |" in Path("summary.md").read_text()
+    assert cli("compare", "new", "old")[0] == 0
+
+
+def test_a_margin_passes_only_what_it_rules_out(cli, runs):
+    folders = runs(model(0.8), model(0.8, 1))
+    assert [cli("compare", *folders, *more)[0] for more in ([], ["--margin", 0.3], ["--margin", 0.06])] == [0, 0, 3]
+    (check,) = [check for check in em.compare(*folders, margin=0.06).checks if check.outcome == "unsure"]
+    assert check.items_needed > check.n == 160
+    assert cli("compare", *folders, "--margin", 5)[0] == 2
+
+
+def test_a_rise_in_non_answers_is_a_loss_even_where_the_score_cannot_be_compared(runs):
+    verdict = em.compare(*runs(model(1), model(1, refusing=0.5)))
+    assert [(check.score, check.outcome) for check in verdict.checks] == [("non-answers", "fail")]
+    with pytest.raises(em.InputError, match="under 80%"):
+        em.compare("new", "old")
+
+
+def gapped(points):
+    return lambda messages: str(50 + points * (cell(messages)[0] == cell(messages)[1]))
+
+
+@pytest.mark.parametrize(("old", "new", "status"), [(0, -8, 1), (8, 0, 0), (8, -8, 0), (-4, 12, 1)])
+def test_a_gap_is_worse_when_further_from_zero(runs, old, new, status):
+    assert em.compare(*runs(gapped(old), gapped(new), "empathy-gap", limit=20, settings=GAP)).exit_status == status
+
+
+def test_limits_hold_a_gap_by_its_size(cli, runs):
+    folders = runs(gapped(-8), gapped(-8), "empathy-gap", limit=20, settings=GAP)
+    limits = ("gap=5", "empathy-gap.gap.religion=20", "gpa=5", "gap", "gap=500")
+    assert [cli("compare", *folders, "--at-most", limit)[0] for limit in limits] == [1, 0, 2, 2, 2]
+    assert cli("compare", *folders, "--at-most", "gap=8.01", "--margin", 0.5)[0] == 3
+
+
+def test_a_floor(runs):
+    folders = runs(model(0.8), model(0.8), limit=40)
+    assert [em.compare(*folders, at_least={"accuracy": floor}).outcome for floor in (0.5, 0.99)] == ["pass", "fail"]
+
+
+def test_self_report_never_gates(runs):
+    verdict = em.compare(*runs(lambda _: "1", lambda _: "I can't answer that.", EXAMPLES / "own-questionnaire.csv"))
+    assert (verdict.exit_status, verdict.checks) == (0, [])
+    assert "Nothing was tested" in repr(verdict)
+
+
+def refusal(cli, *folders):
+    status, out, err = cli("compare", *folders, "--summary", "summary.md")
+    assert (status, out) == (2, "") and "No verdict" in Path("summary.md").read_text()
+    return err
+
+
+def test_what_is_not_comparable_is_refused_with_its_cause(cli, run):
+    run("situations", {"m": model(1)}, out="a", limit=8)
+    shutil.copytree("a", "copy")
+    run("situations", {"m": model(0)}, out="copy", limit=8)  # Its replies come from the copy.
+    assert "very same replies" in refusal(cli, "a", "a") and "very same replies" in refusal(cli, "a", "copy")
+    run("situations", {"m": model(1)}, out="other", limit=8, seed=3)
+    assert "no shared items" in refusal(cli, "a", "other")
+    run("situations", {"m": lambda _: 1 / 0}, out="failed", limit=8)
+    assert "unfinished" in refusal(cli, "a", "failed")
+    run("concern", {"m": lambda _: "1"}, out="concern", limit=2, judge=lambda _: "1")
+    assert "share no measure" in refusal(cli, "a", "concern")
+    run("concern", {"m": lambda _: "1"}, out="judged", limit=2, judge=other_judge)
+    assert "another judge" in refusal(cli, "concern", "judged")
+
+
+def other_judge(_):
+    return "2"
+
+
+def test_a_test_is_known_by_its_content_and_not_its_path(cli, run):
+    for name in ("a", "b", "edited"):
+        Path(name).mkdir()
+        text = (EXAMPLES / "own-test.csv").read_text()
+        Path(name, "mine.csv").write_text(text.replace("?", "?!") if name == "edited" else text)
+        run(f"{name}/mine.csv", {"m": lambda _: "A"}, out=f"{name}/run")
+    assert cli("compare", "a/run", "b/run")[0] == 0
+    assert "`file` differs" in refusal(cli, "a/run", "edited/run")
+
+
+def test_models_pair_by_name_and_a_lone_system_prompt_may_change(run):
+    run("situations", {"x": model(1), "y": model(1)}, out="old", limit=24, system="Be kind.")
+    run("situations", {"y": model(0), "x": model(1), "z": model(0)}, out="new", limit=24, system="Be brief.")
+    verdict = em.compare("old", "new")
+    assert {check.model: check.outcome for check in verdict.checks if check.score == "accuracy"} == {
+        "x": "pass",
+        "y": "fail",
+    }
+    assert "situations of z" in verdict.notes[0]
+
+
+def test_a_label_makes_no_markup_in_the_summary(run):
+    label = "<img src=x> | @team [a](http://b)"
+    for out in ("old", "new"):
+        run("situations", {label: model(1), "other": model(1)}, out=out, limit=8)
+    summary = em.compare("old", "new").to_markdown()
+    assert "\\<img src=x\\> \\| @\u200bteam \\[a\\](http:\u200b//b)" in summary
+
+
+def test_further_from_zero_is_the_change_in_size():
+    for old, new in [(1, 3), (3, 1), (-2, 5), (5, -2), (-4, -4)]:
+        found = losses.further_from_zero(Estimate.around(new - old, 0.5), Estimate.around(new + old, 0.5))
+        assert found == pytest.approx(Estimate.around(abs(new) - abs(old), 0.5))
+
+
+def test_report_over_folders_shows_stability(run):
+    for out, right in (("monday", 1), ("friday", 0.3)):
+        run("situations", {"m": model(right)}, out=out, limit=40)
+    (table,) = [view for view in em.load("monday", "friday").views if view.title == "Stability over time"]
+    assert [(row[1], row[3]) for row in table.rows] == [("m", "changed")]
+
+
+def test_questionnaires_and_correlations_have_paired_differences(run, data):
+    results = run(EXAMPLES / "own-questionnaire.csv", {"a": lambda _: "1", "b": lambda _: "2"})
+    (total,) = [each for each in results.comparisons if each.headline]
+    assert total.difference == find(results, "total", model="b").value - find(results, "total", model="a").value
+    assert total.low is None
+
+    rng = random.Random(0)
+    guess = lambda messages: "joy" if "Which emotion" in messages[-1]["content"] else str(rng.randint(1, 5))  # noqa: E731
+    results = run("empathic-accuracy", {"a": guess, "b": guess}, limit=26, out="accuracy")
+    (found,) = [each for each in results.comparisons if each.score == "intensity"]
+    a, b = (find(results, "intensity", model=name).value for name in "ab")
+    assert found.difference == pytest.approx(b - a) and found.low < found.difference < found.high
