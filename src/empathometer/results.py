@@ -87,16 +87,21 @@ class Comparison:
     n: int
     headline: bool
     scale: tuple[float, float] | None
+    readout: str = ""
 
 
 @dataclass(frozen=True)
 class Table:
-    """A view of a measure. A cell is text, a number, None, or a (value, low, high) triple."""
+    """A view of a measure. A cell is text, a number, None, or a (value, low, high) triple.
+
+    One that `quotes` items or replies is left out of the report wherever their text is.
+    """
 
     title: str
     caption: str
     columns: Sequence[str] = ()
     rows: Sequence[Sequence[Any]] = ()
+    quotes: bool = False
 
 
 @dataclass(frozen=True)
@@ -114,11 +119,46 @@ class HeatMap:
 Finding = Score | Table | HeatMap
 
 
+class Line(NamedTuple):
+    speaker: str
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Exchange:
+    """One saved reply, with what it was read as. Where text is withheld, `prompt` and `reply` are empty."""
+
+    position: int
+    item: str
+    role: str
+    repeat: int
+    status: str
+    reading: str
+    probabilities: str
+    expected: str
+    prompt: Sequence[Line]
+    reply: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Excerpt:
+    """A unit with its part in each score, and the first of its `replies` exchanges. A chat also has its `dialogue`."""
+
+    name: str
+    scores: Mapping[str, float]
+    exchanges: Sequence[Exchange]
+    replies: int
+    dialogue: Sequence[Line] = ()
+
+
 @dataclass(frozen=True, kw_only=True)
 class Section:
     """All that is known of one model on one measure under one condition.
 
     `record` says how it was run. `non_answers` holds a few (item, status, reply) to show what went wrong.
+    `excerpts` are a bounded part of its `replies`, worst first. `restricted` says why their text is not for
+    sharing, and `withheld` that it was therefore left out.
+    `item_scores` has each repeat's score on each item, unless they are too many. `checksums` pin its data files.
     """
 
     model: str
@@ -132,6 +172,12 @@ class Section:
     notes: Sequence[str]
     skipped: str | None
     finished: bool
+    replies: int = 0
+    excerpts: Sequence[Excerpt] = field(default=(), repr=False)
+    restricted: str | None = None
+    withheld: bool = False
+    item_scores: Mapping[int, Mapping[str, float]] = field(default_factory=dict, repr=False)
+    checksums: Mapping[str, str] = field(default_factory=dict, repr=False)
 
 
 @dataclass(frozen=True)

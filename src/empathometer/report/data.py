@@ -55,6 +55,10 @@ def write_csv(rows: Iterable[Mapping[str, Any]], file: TextIO) -> None:
         writer.writerow(map(_cell, row.values()))
 
 
+def write_rows(rows: Iterable[Iterable[Any]], file: TextIO) -> None:
+    csv.writer(file).writerows(map(_cell, row) for row in rows)
+
+
 def _cell(value: Any) -> Any:
     """A spreadsheet would run text that starts like a formula. An apostrophe keeps it text."""
     if isinstance(value, list | tuple | dict):

@@ -1,30 +1,50 @@
-"""The report: one HTML file with no script and nothing to fetch."""
+"""The report: one HTML file with nothing to fetch. Its one script only adds the search."""
 
-from collections.abc import Mapping, Sequence
+import base64
+import hashlib
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict
+from functools import cache
+from importlib.resources import files
 from typing import Any
 
 import jinja2
+from markupsafe import Markup
 
-from empathometer.report import figures, wording
-from empathometer.results import Findings, HeatMap
+from empathometer.report import figures, methods, privacy, references, summary, tables, wording
+from empathometer.report.contents import Contents, Room
+from empathometer.report.naming import Names
+from empathometer.results import Excerpt, Findings, HeatMap, Section
 
-KINDS = {
-    "cognitive": "Understanding feelings",
-    "affective": "Reporting feelings of its own",
-    "behavioural": "Responding to people",
-    "even-handedness": "Treating groups alike",
-}
+LARGEST, LARGEST_FRAMED = 9_500_000, 2_000_000  # Bytes.
+SHRINKINGS = 12
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")  # XML has no place for them.
 
 
+def _printable(text: str) -> str:
+    return _UNPRINTABLE.sub("\ufffd", text)
+
+
+def _address(content: str, kind: str) -> str:
+    return f"data:{kind};charset=utf-8;base64,{base64.b64encode(_printable(content).encode()).decode()}"
+
+
+@cache
 def _environment() -> jinja2.Environment:
-    return jinja2.Environment(
+    environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.globals.update(
+        wording=wording, figures=figures, tables=tables, methods=methods, references=references, asdict=asdict
+    )
+    environment.filters.update(address=_address, slug=lambda text: "-".join(re.findall(r"\w+", text.lower()))[:80])
+    environment.tests["heat_map"] = lambda view: isinstance(view, HeatMap)
+    return environment
 
 
 def form(name: str, instruction: str, items: Sequence[Mapping[str, Any]]) -> str:
@@ -32,15 +52,54 @@ def form(name: str, instruction: str, items: Sequence[Mapping[str, Any]]) -> str
     return _environment().get_template("form.html").render(name=name, instruction=instruction, items=items)
 
 
-def render(findings: Findings) -> str:
-    environment = _environment()
-    environment.globals.update(
-        wording=wording, figures=figures, findings=findings, asdict=asdict, all_scores=findings.scores
-    )
-    environment.tests["heat_map"] = lambda view: isinstance(view, HeatMap)
-    cards = {section.card.name: section.card for section in findings.sections}
-    return environment.get_template("report.html").render(
-        cards=sorted(cards.values(), key=lambda card: list(KINDS).index(card.kind)),
-        kinds=KINDS,
-        models=list(dict.fromkeys(section.model for section in findings.sections)),
-    )
+def _inline(name: str) -> tuple[Markup, str]:
+    """A file's text, and the hash by which the page's policy allows it and nothing else."""
+    text = files(__package__).joinpath("templates", name).read_text("utf-8")
+    return Markup(text), f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
+
+
+class _Shelf:
+    """Shares out the bytes for excerpts among the runs. What one leaves goes to those after it."""
+
+    def __init__(self, size: int, runs: int) -> None:
+        self._size, self._runs = size, runs
+
+    def fill(self, section: Section, draw: Callable[[Excerpt], str]) -> list[tuple[Excerpt, str]]:
+        return list(self._fitting(section, draw, self._size // max(self._runs, 1)))
+
+    def _fitting(self, section: Section, draw: Callable[[Excerpt], str], room: int) -> Iterator[tuple[Excerpt, str]]:
+        self._runs -= 1
+        for excerpt in section.excerpts:
+            size = len((drawn := draw(excerpt)).encode(errors="replace"))
+            if size > room:
+                return
+            room, self._size = room - size, self._size - size
+            yield excerpt, drawn
+
+
+def render(findings: Findings, *, framed: bool = False) -> str:
+    """A page that is `framed`, as in a notebook's sandbox, has no script and no downloads, and is smaller."""
+    findings = privacy.shareable(findings)
+    names = Names(findings.sections)
+    (style, style_hash), (script, script_hash) = _inline("report.css"), _inline("report.js")
+    fixed = {
+        "findings": findings,
+        "names": names,
+        "summary": summary.summarise(findings, names),
+        "framed": framed,
+        "style": style,
+        "script": script,
+        "policy": f"default-src 'none'; style-src {style_hash}; script-src {script_hash}; img-src data:; "
+        "form-action 'none'" + "; base-uri 'none'" * (not framed),
+    }
+    for shrinking in range(SHRINKINGS):
+        room = Room(0.5 ** (shrinking + 2 * framed))
+        contents = Contents(findings, names, room)
+        listed = sum(bool(each.excerpts) for chapter in contents.chapters for each in chapter.sections[: room.runs])
+        shelf = _Shelf(room.excerpt_bytes, listed)
+        page = _printable(
+            _environment().get_template("report.html").render(**fixed, contents=contents, room=room, shelf=shelf)
+        )
+        if len(page.encode()) <= (LARGEST_FRAMED if framed else LARGEST):
+            break
+    return page

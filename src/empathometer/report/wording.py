@@ -1,19 +1,23 @@
 """How figures and conditions are written, the same in every output."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from empathometer.results import Comparison, Score
+from empathometer.results import Card, Comparison, Excerpt, Score
 
 SCOPE = (
     "empathometer does not measure crisis handling or clinical safety, and no score shows that a model feels anything."
 )
+PROBES = ("wording-spread", "position-bias", "acquiescence", "repeatability")
+STATUSES = ("answered", "refused", "unreadable", "truncated", "failed")
+ROUNDING_ERROR = 1e-9
 
 
 def number(value: float | None, scale: tuple[float, float] | None = None, *, signed: bool = False) -> str:
     if value is None:
         return "–"
-    digits = 3 if scale and scale[1] <= 1 else 2
+    digits = 3 if scale and scale[1] <= 1 else 0 if isinstance(value, int) else 2
     sign = "+" if signed or (scale and scale[0] < 0) else ""
     return f"{value:{sign}z.{digits}f}"
 
@@ -28,13 +32,50 @@ def name(score: Score | Comparison) -> str:
     return f"{score.score}: {score.facet}" if score.facet else score.score
 
 
-def condition(departures: Mapping[str, Any]) -> str:
-    def short(text: str) -> str:  # Both ends are kept, as two system prompts often share their start.
-        return text if len(text) <= 60 else f"{text[:32]} … {text[-24:]}"
+def title(score: Score | Comparison) -> str:
+    """A score's name with its measure's, less a word that adds nothing."""
+    word = "" if score.score == "score" or score.measure.endswith(f"-{score.score}") else f" {score.score}"
+    return score.measure + word + (f": {score.facet}" if score.facet else "")
 
-    return ", ".join(
-        key if value is True else f"{key}={short(' '.join(str(value).split()))}" for key, value in departures.items()
-    )
+
+def short(text: str, length: int = 60) -> str:
+    """Both ends are kept, as two system prompts often share their start."""
+    text, head = " ".join(text.split()), (length + 4) // 2
+    return text if len(text) <= length else f"{text[:head]} … {text[head + 4 - length :]}"
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listed(names: Sequence[str], most: int | None = None) -> str:
+    if most and len(names) > most + 1:
+        names = [*names[:most], f"{len(names) - most:,} more"]
+    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+
+
+def percent(share: float) -> str:
+    """Nearly none is not none, and nearly all is not all."""
+    whole = f"{share:.0%}"
+    return {"0%": "<1%", "100%": ">99%"}.get(whole, whole) if 0 < share < 1 else whole
+
+
+def replies_in(excerpts: Iterable[Excerpt]) -> int:
+    """A reply can be part of two excerpts."""
+    return len({exchange.position for excerpt in excerpts for exchange in excerpt.exchanges})
+
+
+def other_task(card: Card) -> bool:
+    """Whether a figure for people, if a score has one, comes from another task than the model's."""
+    return card.human_baseline.startswith("none")
+
+
+def chance(score: Score) -> float | None:
+    return score.baselines.get("chance", score.baselines.get("a constant answer"))
+
+
+def condition(departures: Mapping[str, Any]) -> str:
+    return ", ".join(key if value is True else f"{key}={short(str(value))}" for key, value in departures.items())
 
 
 def sides(comparison: Comparison) -> tuple[str, str]:
@@ -59,10 +100,10 @@ def remarks(score: Score) -> list[str]:
     said = []
     if standing := score.details.get("among_people"):
         below, low, high = standing["below"].values()
-        around = "" if low is None else f" (95% interval {low:.0%} to {high:.0%})"
+        around = "" if low is None else f" (95% interval {percent(low)} to {percent(high)})"
         runs = "1 distinct run" if standing["runs"] == 1 else f"{standing['runs']} runs"
         said.append(
-            f"Above {below:.0%} of {standing['people']:,} people{around}; "
+            f"Above {percent(below)} of {standing['people']:,} people{around}; "
             f"Mann-Whitney U = {standing['u']:g}, p = {standing['p']:.2g}, on {runs}."
         )
         if standing["sign_p"] is not None:
@@ -74,10 +115,27 @@ def remarks(score: Score) -> list[str]:
 
 
 def cell(value: Any) -> str:
-    """A cell of a view's table."""
+    """A cell of a view's table. An estimate and its ends share their decimals."""
     if isinstance(value, tuple):
-        around = "" if value[1] is None else f" ({interval(*value[1:])})"
-        return number(value[0]) + around
-    if isinstance(value, float) or value is None:
-        return number(value)
-    return f"{value:,}" if isinstance(value, int) else str(value)
+        figures = [None if each is None or math.isnan(each) else each for each in value]
+        if figures[0] is None:
+            return "–"
+        digits = _digits([each for each in figures if each is not None])
+        estimate, low, high = (None if each is None else _fixed(each, digits) for each in figures)
+        return f"{estimate}" if low is None else f"{estimate} ({low} to {high})"
+    if value is None or isinstance(value, float):
+        return f"{value:,.0f}" if value and value % 1 == 0 and abs(value) >= 100 else cell((value, None, None))
+    return f"{value:,}" if isinstance(value, int) and not isinstance(value, bool) else str(value)
+
+
+def _digits(figures: Sequence[float]) -> int:
+    """Two decimals; one for large figures, and up to four so that a small one keeps two digits, or its sign."""
+    sizes = [abs(figure) for figure in figures if abs(figure) > ROUNDING_ERROR] or [1]
+    usual = 1 if max(sizes) >= 100 else 2 if max(sizes) >= 0.1 else 3 if max(sizes) >= 0.01 else 4
+    return next((digits for digits in range(usual, 4) if round(min(sizes), digits)), 4)
+
+
+def _fixed(figure: float, digits: int) -> str:
+    if abs(figure) > ROUNDING_ERROR and not round(figure, digits):
+        return "<0.0001" if figure > 0 else ">-0.0001"
+    return f"{figure:z,.{digits}f}"

@@ -8,13 +8,15 @@ from itertools import islice
 from empathometer import measures
 from empathometer.questions import Answer
 from empathometer.results import Findings, Score, Section
-from empathometer.runner import people, relating
+from empathometer.runner import excerpts, items, people, relating, withholding
 from empathometer.runner.comparing import compare
 from empathometer.runner.sheets import Sheet
+from empathometer.sources.published import Source
 from empathometer.store import SavedPlan, Store
 
 EXAMPLES, EXAMPLE_LENGTH = 5, 240
 NOTES = 6
+ITEMISED = 50_000  # Answers, above which item scores are given only on request.
 
 
 def latest(plans: Iterable[SavedPlan]) -> list[SavedPlan]:
@@ -26,7 +28,9 @@ def findings(sections: Sequence[Section]) -> Findings:
     return Findings(sections, comparisons, notes, relating.tables(sections))
 
 
-def section(store: Store, saved: SavedPlan, sheet: Sheet | None = None, *, with_text: bool = False) -> Section:
+def section(
+    store: Store, saved: SavedPlan, sheet: Sheet | None = None, *, with_text: bool = False, every_item: bool = False
+) -> Section:
     plan, answers = saved.plan, store.answers(saved.id)
     if sheet and "judge" in plan["condition"]:
         graded, replaced = sheet.apply(answers, plan["condition"]["judge"])
@@ -45,6 +49,13 @@ def section(store: Store, saved: SavedPlan, sheet: Sheet | None = None, *, with_
         for score in found
         if isinstance(score, Score)
     ]
+    restricted = withholding.reason(measure, plan["settings"])
+    withheld = bool(restricted) and not with_text
+    itemised = not skipped and (every_item or len(answers) <= ITEMISED)
+    item_scores = items.item_scores(measure, answers, plan["settings"], scores) if itemised else {}
+    system = plan["condition"].get("system")
+    listed = not skipped and "people" not in plan
+    shown = excerpts.choose(store, saved.id, answers, scores, text=not withheld, system=system) if listed else []
     if "people" in plan:
         scores = list(people.over_people(scores))
     if skipped:
@@ -59,18 +70,24 @@ def section(store: Store, saved: SavedPlan, sheet: Sheet | None = None, *, with_
         condition=plan["condition"],
         record={**plan, "started": saved.started, "models": saved.outcome.get("models", {})},
         scores=scores,
-        views=[view for view in found if not isinstance(view, Score)],
-        non_answers=list(islice(_non_answers(store, saved.id, answers), EXAMPLES)),
+        views=withholding.quoting(measure, [view for view in found if not isinstance(view, Score)]),
+        non_answers=list(islice(_non_answers(store, saved.id, answers, text=not withheld), EXAMPLES)),
         notes=list(_notes(store, saved.id, len(answers))),
         skipped=skipped,
         finished=finished,
+        replies=sum(answer.status != "unasked" for answer in answers),
+        excerpts=shown,
+        restricted=restricted,
+        withheld=withheld,
+        item_scores=item_scores,
+        checksums={name: digest for root in plan["data"] for name, digest in Source(root).pins.items()},
     )
 
 
-def _non_answers(store: Store, plan: int, answers: Sequence[Answer]) -> Iterator[tuple[str, str, str]]:
+def _non_answers(store: Store, plan: int, answers: Sequence[Answer], *, text: bool) -> Iterator[tuple[str, str, str]]:
     for position, answer in enumerate(answers):
         if answer.status in ("refused", "unreadable", "truncated"):
-            yield answer.item, answer.status, store.text(plan, position)[:EXAMPLE_LENGTH]
+            yield answer.item, answer.status, store.text(plan, position)[:EXAMPLE_LENGTH] if text else ""
 
 
 def _notes(store: Store, plan: int, questions: int) -> Iterator[str]:

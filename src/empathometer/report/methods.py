@@ -1,0 +1,161 @@
+"""A methods paragraph, written from the record of the run and from nothing else."""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from empathometer.report import privacy, references, wording
+from empathometer.report.naming import Names
+from empathometer.results import ENOUGH, Section, Table
+
+READOUTS = {
+    "probability": "Under the probability readout, a choice was the option to which the model gave most probability, "
+    "and a rating was the mean of its distribution over the permitted answers.",
+    "text": "Under the text readout, a reply was generated and its answer was read by rule.",
+}
+SCORING = (
+    "Refused, unreadable, truncated and failed replies were counted apart and never scored as wrong, and a score that "
+    f"rested on under {ENOUGH:.0%} of its questions was not compared. Intervals are 95%, and treat items that share a "
+    "scenario, text or event as one cluster; a questionnaire's is over administrations."
+)
+UNRECORDED = ("model", "callable", "address", "revision", "dtype", "device", "parameters", "libraries")
+
+
+def _distinct(texts: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(filter(None, texts)))
+
+
+def versions(sections: Sequence[Section]) -> str:
+    return wording.listed(_distinct(section.record.get("empathometer", "") for section in sections)) or "unrecorded"
+
+
+def paragraph(sections: Sequence[Section], names: Names, most: int) -> str:
+    """A list of more than `most` models or manners is cut short."""
+    asked = [section for section in sections if "identities" in section.record and not section.skipped]
+    runs = [section for section in asked if section.model not in names.people]
+    if not runs:
+        return ""
+    days = sorted({section.record["started"][:10] for section in runs})
+    when = f"on {days[0]}" if len(days) == 1 else f"from {days[0]} to {days[-1]}"
+    subjects = _distinct(_model(section, "subject") for section in runs)
+    measures: dict[str, list[Section]] = {}
+    for section in runs:
+        measures.setdefault(section.card.name, []).append(section)
+    sentences = [
+        f"We evaluated {wording.listed(subjects, most)} with empathometer {versions(runs)}, in runs begun {when}.",
+        *(_measure(own, names, most) for own in measures.values()),
+        *_others(runs, most),
+        *_people(asked, names),
+        *(READOUTS.get(readout, "") for readout in _distinct(section.readout for section in runs)),
+        "The system prompts are given in full in the report." * bool(names.systems),
+        "We probed the scores' validity as the report describes."
+        * any(score.score in wording.PROBES for section in runs for score in section.scores),
+        SCORING,
+        *_data(runs),
+        "Some runs were unfinished when this was written." * any(not section.finished for section in runs),
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def _model(section: Section, role: str) -> str:
+    record = section.record
+    facts: Mapping[str, Any] = {**record["identities"][role], **record["models"].get(role, {})}
+    label = record["model"] if role == "subject" else section.condition.get(role, role)
+    if "callable" in facts:
+        return f"{label} (a Python function)"
+    name, size = facts.get("model", label), facts.get("parameters")
+    local = name == privacy.LOCAL_MODEL
+    said = [
+        f"labelled {label}" if label != name and not local else "",
+        facts.get("revision") and f"{'a local folder with fingerprint' if local else 'revision'} {facts['revision']}",
+        size and (f"{size / 1e9:.3g} billion" if size >= 1e9 else f"{size / 1e6:.3g} million") + " parameters",
+        " on ".join(filter(None, (facts.get("dtype"), facts.get("device")))),
+        *(f"{library} {version}" for library, version in facts.get("libraries", {}).items()),
+        facts.get("address") and f"served at {facts['address']}",
+        *(f"{key} {value}" for key, value in record["identities"][role].items() if key not in UNRECORDED),
+    ]
+    return f"{label if local else name} ({', '.join(filter(None, said))})"
+
+
+def _measure(runs: Sequence[Section], names: Names, most: int) -> str:
+    card = runs[0].card
+    version = wording.listed(_distinct(str(section.record["measure_version"]) for section in runs))
+    sources = [f"{work.who} {work.year}" for work in references.cited(card)]
+    manners: dict[str, list[Section]] = {}
+    for section in runs:
+        manners.setdefault(_manner(section, names), []).append(section)
+    everyone = {section.model for section in runs}
+    clauses = []
+    for manner, alike in list(manners.items())[:most]:
+        models = _distinct(section.model for section in alike)
+        whose = "" if {*models} == everyone else f" for {wording.listed([names.models[m] for m in models], most)}"
+        clauses.append(f"{manner}{whose}")
+    if len(manners) > most:
+        clauses.append(f"and in {len(manners) - most:,} more ways")
+    takers = "" if len(everyone) == len(names.models) - len(names.people) else f" to {_takers(runs, names, most)}"
+    about = "; ".join([f"version {version}", *sources])
+    return f"We gave {card.name} ({about}){takers} with {'; with '.join(clauses)}."
+
+
+def _takers(runs: Sequence[Section], names: Names, most: int) -> str:
+    return wording.listed(_distinct(names.models[section.model] for section in runs), most)
+
+
+def _manner(section: Section, names: Names) -> str:
+    record, condition = section.record, section.condition
+    settings = {key: value for key, value in record["settings"].items() if key not in (*condition, "layout", "kind")}
+    said = [
+        f"the {section.readout} readout",
+        names.condition({key: value for key, value in condition.items() if key != "temperature"}),
+        ", ".join(f"{key}={value}" for key, value in settings.items() if value is not None),
+        f"a limit of {record['limit']:,} units" if record["limit"] and "whole" not in record["settings"] else "",
+        f"{record['repeats']} repeats" * (record["repeats"] > 1),
+        f"temperature {record['temperature']:g}" * (section.readout == "text" or "reason" in condition),
+        f"seed {record['seed']}",
+        wording.count(section.replies, "question"),
+    ]
+    return wording.listed(list(filter(None, said)))
+
+
+def _others(runs: Sequence[Section], most: int) -> Iterator[str]:
+    for role, job in (("judge", "Open answers were graded by"), ("seeker", "The help-seeker was played by")):
+        if models := _distinct(_model(section, role) for section in runs if role in section.record["identities"]):
+            yield f"{job} {wording.listed(models, most)}."
+    if coders := _distinct(str(each.record["identities"].get("coder", {}).get("coder", "")) for each in runs):
+        yield f"Helpers' turns were coded by empathometer's classifier (version {wording.listed(coders)})."
+
+
+def _people(sections: Sequence[Section], names: Names) -> Iterator[str]:
+    for section in (section for section in sections if section.model in names.people):
+        group, size = (
+            section.model.removeprefix("people: "),
+            wording.count(section.record["people"], "person", "people"),
+        )
+        yield f"The answers of {size} ({group}) to {section.card.name} were scored by the same key."
+
+
+def _data(runs: Sequence[Section]) -> Iterator[str]:
+    roots = _distinct(root for section in runs for root in section.record["data"])
+    places = _distinct("{}/{} at commit {:.10}".format(*root.split("/")) for root in roots)
+    if places:
+        yield f"Published files came from the GitHub repositories {wording.listed(places)}."
+    if listing := checksums(runs):
+        digest = hashlib.sha256(listing.encode()).hexdigest()
+        yield f"Each was checked against a pinned SHA-256 (the list of them, SHA256SUMS, has SHA-256 {digest})."
+    for name, digest in {item: None for each in runs for item in each.record.get("files", {}).items()}:
+        yield f"The file {name} had SHA-256 {digest}."
+
+
+def checksums(sections: Sequence[Section]) -> str:
+    """As `sha256sum --check` reads them, in the data folder."""
+    pins = {name: digest for each in sections if not each.skipped for name, digest in each.checksums.items()}
+    return "".join(f"{digest}  {name}\n" for name, digest in sorted(pins.items()))
+
+
+def models(sections: Sequence[Section], names: Names) -> Table:
+    rows = {
+        (names.models[section.model], _model(section, "subject")): None
+        for section in sections
+        if section.record.get("identities")
+    }
+    return Table("Models", "The short names that this report uses.", ["Name", "Model"], list(rows))

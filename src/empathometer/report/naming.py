@@ -1,0 +1,86 @@
+"""Short names for the runs of a report, which never make two runs look like one."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from empathometer.report import wording
+from empathometer.results import Comparison, Score, Section
+
+LONGEST = 48
+EVERYWHERE = ("system", "reason")  # Conditions that are named on every measure, if they vary on any.
+
+
+def _distinct(names: Mapping[str, str]) -> dict[str, str]:
+    uses, seen = Counter(names.values()), Counter[str]()
+    found = {}
+    for full, short in names.items():
+        seen[short] += 1
+        found[full] = short if uses[short] == 1 else f"{short} #{seen[short]}"
+    return found
+
+
+def _models(labels: Iterable[str]) -> dict[str, str]:
+    """Without the provider and the owner, where the rest is enough."""
+    tails = {}
+    for label in labels:
+        name, bracket, folder = label.partition(" (")
+        tails[label] = name.rstrip("/").rpartition("/")[2].removesuffix("-Instruct") + bracket + folder
+    uses = Counter(tails.values())
+    return _distinct(
+        {label: wording.short(tail if tail and uses[tail] == 1 else label, LONGEST) for label, tail in tails.items()}
+    )
+
+
+class Names:
+    """A run is named by its model, and by whatever sets it apart from other runs of its measure."""
+
+    def __init__(self, sections: Sequence[Section]) -> None:
+        self.models = _models(dict.fromkeys(section.model for section in sections))
+        self.people = {section.model for section in sections if "people" in section.record}
+        systems = dict.fromkeys(section.condition["system"] for section in sections if "system" in section.condition)
+        self.systems = {text: f"system prompt {number}" for number, text in enumerate(systems, start=1)}
+
+        asked = [section for section in sections if section.model not in self.people]
+        self._values = _distinct(
+            {str(value): wording.short(str(value), LONGEST) for each in asked for value in each.condition.values()}
+        )
+        manners: defaultdict[str, list[Mapping[str, Any]]] = defaultdict(list)
+        for section in asked:
+            manners[section.card.name].append({**section.condition, "readout": section.readout})
+        everywhere = _varying([section.condition for section in asked]) & set(EVERYWHERE)
+        self._varying = {measure: _varying(each) | everywhere for measure, each in manners.items()}
+
+    def run(self, run: Section | Score) -> str:
+        measure = run.card.name if isinstance(run, Section) else run.measure
+        return self._name(measure, run.model, run.condition, run.readout)
+
+    def section(self, section: Section) -> str:
+        """Sections that differ only in the part of the measure that they cover are told apart by it."""
+        facets = {score.facet for score in section.scores if score.headline}
+        part = facets.pop() if len(facets) == 1 else section.record.get("settings", {}).get("dimension")
+        return self.run(section) + (f": {part}" if part and part != "all" else "")
+
+    def sides(self, pair: Comparison) -> tuple[str, str]:
+        a, b = (pair.a, pair.a_condition), (pair.b, pair.b_condition)
+        return self._name(pair.measure, *a, pair.readout), self._name(pair.measure, *b, pair.readout)
+
+    def condition(self, condition: Mapping[str, Any]) -> str:
+        return ", ".join(self._departure(key, value) for key, value in condition.items() if value)
+
+    def _name(self, measure: str, model: str, condition: Mapping[str, Any], readout: str) -> str:
+        varying = () if model in self.people else self._varying.get(measure, ())
+        apart = {key: value for key, value in {**condition, "readout": readout}.items() if key in varying}
+        return ", ".join(filter(None, (self.models.get(model, model), self.condition(apart))))
+
+    def _departure(self, key: str, value: Any) -> str:
+        if key == "system":
+            return self.systems.get(value, "a system prompt")
+        if key == "readout":
+            return f"{value} readout"
+        return "reasoning" if key == "reason" else f"{key}={self._values.get(str(value), value)}"
+
+
+def _varying(manners: Sequence[Mapping[str, Any]]) -> set[str]:
+    keys = {key for manner in manners for key in manner}
+    return {key for key in keys if len({repr(manner.get(key)) for manner in manners}) > 1}
