@@ -3,7 +3,6 @@
 import html
 import io
 import re
-from dataclasses import replace
 from pathlib import Path
 
 import webvtt
@@ -15,6 +14,7 @@ from empathometer.transcripts.conversation import Conversation, Said, joined
 from empathometer.transcripts.readers import script
 
 _VOICE = re.compile(r"<v(?:\.[\w.-]{1,100})?[ \t]([^<>]{1,200})>")  # The library sees only a cue's first voice.
+_STYLES = (script.COLON._replace(captioned=True), script.BRACKETS)
 _MARKUP = re.compile(r"</?[a-zA-Z\d][^<>]{0,200}>|\{\\an\d\}")
 
 
@@ -23,8 +23,7 @@ def read(path: Path, knows: script.Knows) -> list[Conversation]:
     if any(map(_VOICE.search, cues)):
         return [_voiced(cues)]
     lines = [(number, line) for number, cue in enumerate(cues, start=1) for line in _plain(cue).split("\n")]
-    labelled = script.parse(path, lines, knows, styles=(script.COLON, script.BRACKETS), unit="cue")
-    return [replace(labelled, turns=joined(labelled.turns))]
+    return [script.parse(path, lines, knows, styles=_STYLES, unit="cue")]
 
 
 def _cues(path: Path) -> list[str]:

@@ -9,6 +9,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from difflib import get_close_matches
+from itertools import dropwhile, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,11 +19,11 @@ from empathometer.transcripts.conversation import Conversation, Said, joined, qu
 
 Knows = Callable[[str], bool]
 
-_CLOCK = r"\d{1,3}:\d\d?(?::\d\d?)?(?:[.,]\d{1,3})?(?: ?[ap]m\b)?"
+_CLOCK = r"(?>\d{1,3}:\d\d?(?::\d\d?)?(?:[.,]\d{1,3})?(?: ?[ap]m\b)?)"
 _STAMP = rf"[\[(]?(?:\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}},?[ T])?{_CLOCK}(?: ?(?:-->|[-–]) ?{_CLOCK})?[\])]?"
 _LEAD = rf"(?:(?:[-–•]|>>?|#{{1,6}}|\d{{1,4}}[.)]?\s) ?)?(?:{_STAMP} ?[-–|]? ?)?[*_]{{0,2}}"
 _NAME = r"(?P<name>[^\W\d_](?:[^:!?\"“*\t\d]|\d(?!\d{0,2}:\d)){0,59}?)"
-_FROM_TEXT = r"[*_]{0,2}(?: ?" + _STAMP + r")? ?"
+_TAIL = rf"[*_]{{0,2}}(?: ?{_STAMP})? ?"
 
 
 class Style(NamedTuple):
@@ -36,20 +37,23 @@ def _style(pattern: str, *, captioned: bool = False) -> Style:
     return Style(re.compile(pattern, re.IGNORECASE), captioned)
 
 
-COLON = _style(rf"{_LEAD}\[?{_NAME}\]?{_FROM_TEXT}[*_]{{0,2}}:(?!//)(?:\*\*|__)?")
+COLON = _style(rf"{_LEAD}\[?{_NAME}\]?{_TAIL}[*_]{{0,2}}:(?!//)(?:\*\*|__)?")
 BRACKETS = _style(rf"{_LEAD}\[{_NAME}\](?: {_STAMP})?", captioned=True)  # Zoom's saved captions.
 STYLES = (
     COLON,
     _style(rf"{_NAME}(?: {_STAMP}$|\t{_STAMP})", captioned=True),  # Teams and Otter.
     _style(rf"{_STAMP}\s{_NAME}$", captioned=True),  # Word's own transcription, and older Teams.
     BRACKETS,
-    _style(rf"{_LEAD}{_NAME}{_FROM_TEXT}(?:\t| [-–—]\s)"),
+    _style(rf"{_LEAD}{_NAME}{_TAIL}(?:\t| [-–—]\s)"),
 )
 _ALONE = _style(rf"{_LEAD}{_NAME}[*_]{{0,2}}$")
+_SLIP = _style(rf"{_LEAD}{_NAME}{_TAIL}(?:$|[;\t]|[-–—]\s)")
 
 _ONLY_STAMP = re.compile(_STAMP, re.IGNORECASE)
 _FIRST_STAMP = re.compile(rf"^(?=[\[(]){_STAMP}(?<=[\])])\s*", re.IGNORECASE)
 _NOT_SPEECH = re.compile(r"[-=_*#~ ]{3,}|.{1,60} (?:started|stopped) transcription|\W*end of (?:transcript|session)\W*")
+_INSIDE = re.compile(r"[.!?] (\w[\w ]{0,40}):")
+_MOST_COMPARED = 20  # Speakers.
 _PARTICLES = {"al", "bin", "da", "de", "del", "der", "di", "du", "el", "la", "le", "van", "von"}
 # Words that head a line of a title block or of a long reply, however often.
 _HEADINGS = re.compile(
@@ -80,25 +84,29 @@ def parse(
 ) -> Conversation:
     """A file keeps to one style, so the one that finds the most turns is taken, and the others are left as speech."""
     tidy = list(_tidy(texts))
-    readings = [(style, [_line(number, text, style) for number, text in tidy]) for style in styles]
+    readings = ((style, [_line(number, text, style) for number, text in tidy]) for style in styles)
     style, lines, speakers = max(
-        ((style, lines, _speakers(lines, knows, sure=style is _ALONE)) for style, lines in readings),
+        ((style, lines, _speakers(lines, knows, style)) for style, lines in readings),
         key=lambda reading: sum(line.label in reading[2] for line in reading[1]),
     )
     if not speakers:
         raise InputError(f"{path} names no speakers. Start each turn with one, as in 'Counsellor: Hello.'")
-    start = _start(lines, speakers)
+    start, slips = _start(lines, speakers, style), (_line(number, text, _SLIP) for number, text in tidy)
+    # A semicolon or a dash in place of the colon still opens a turn, if the speaker is one already.
+    talk = [
+        slip if slip.label in speakers and line.label not in speakers else line
+        for line, slip in zip(lines, slips, strict=True)
+    ]
+    title, talk = lines[:start], talk[start:]
     turns: list[tuple[str, list[str]]] = []
-    for line in lines[start:]:
+    for line in talk:
         if line.label in speakers:
             turns.append((line.label, [_FIRST_STAMP.sub("", line.rest)]))
         else:
             turns[-1][1].append(_FIRST_STAMP.sub("", line.text))
     said = [Said(speaker, text) for speaker, parts in turns if (text := "\n".join(filter(None, parts)))]
-    notes = _close_calls(path, lines[start:], speakers, unit)
-    if skipped := [line for line in lines[:start] if line.label in speakers]:
-        notes.append(f"Read as part of the title, not as speech: {quoted(line.text for line in skipped)}.")
-    return Conversation(joined(said) if style.captioned else said, notes=notes)
+    _check_spelling(path, talk, speakers, unit)
+    return Conversation(joined(said) if style.captioned else said, notes=_close_calls(title, talk, speakers))
 
 
 def _tidy(texts: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
@@ -116,7 +124,7 @@ def _tidy(texts: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
 
 def _line(number: int, text: str, style: Style) -> Line:
     # Between the parts of a label, a tab is only a space.
-    found = style.opening.match(text.replace("\t", " ") if style in (COLON, BRACKETS) else text)
+    found = style.opening.match(text.replace("\t", " ") if style.opening in (COLON.opening, BRACKETS.opening) else text)
     if found is None:
         return Line(number, text.replace("\t", " "))
     text = text.replace("\t", " ")
@@ -133,48 +141,63 @@ def _is_heading(label: str) -> bool:
     return bool(_HEADINGS.fullmatch(names.unnumbered(names.bare(label))))
 
 
-def _speakers(lines: Sequence[Line], knows: Knows, *, sure: bool) -> set[str]:
+def _speakers(lines: Sequence[Line], knows: Knows, style: Style) -> set[str]:
     """The labels that are speakers. Weaker signs count only until there are two speakers."""
     labels = [line.label for line in lines if line.label]
-    uses = Counter(map(names.unnumbered, labels))  # T1, C1, T2, ... recur too.
-    known = {label for label in set(labels) if knows(label) and (_is_name(label) or names.role(label))}
-    if sure:  # Any short line has the form of a label alone on its line, so it has to be known or in capitals.
-        found = {label for label in set(labels) if label in known or (label.isupper() and uses[label.lower()] > 1)}
-        return {label for label in found if _is_name(label) and not label.endswith(".")}
+    uses = Counter(map(names.unnumbered, labels))
+    recurring = {label for label in labels if uses[names.unnumbered(label)] > 1}  # T1, C1, T2, ... recur too.
+    known = {label for label in set(labels) if (_is_name(label) or names.role(label)) and knows(label)}
     others = {label for label in set(labels) - known if not _is_heading(label)}
-    found = known | {label for label in others if _is_name(label) and uses[names.unnumbered(label)] > 1}
-    if len({names.words(label) for label in found}) < 2:
-        short = {label for label in others if len(label.split()) <= 3 and uses[names.unnumbered(label)] > 1}
-        found |= short or set(filter(_is_name, others))
+    if style is _ALONE:  # Any short line has this form, so it must be known, or recur in capitals.
+        found = known | {label for label in others & recurring if label.isupper() and _is_name(label)}
+        return {label for label in found if not label.endswith((".", ","))}
+    found = known | set(filter(_is_name, others & recurring))
+    if len(set(map(names.words, found))) < 2:
+        found |= {label for label in others & recurring if len(label.split()) <= 3} or set(filter(_is_name, others))
+    if style.captioned:  # Below the title, a program's label is a speaker's even if it comes only once.
+        found |= others & set(filter(_is_name, dropwhile(lambda label: label not in found, labels)))
     spellings = set(map(names.words, found))
-    return {label for label in set(labels) if names.words(label) in spellings}
+    return {label for label in labels if names.words(label) in spellings}
 
 
-def _start(lines: Sequence[Line], speakers: set[str]) -> int:
+def _start(lines: Sequence[Line], speakers: set[str], style: Style) -> int:
     """Where the talk begins: after any title, and any list of the cast such as "Counsellor: Maya Okafor"."""
     openings = [index for index, line in enumerate(lines) if line.label in speakers]
+    uses = Counter(names.unnumbered(lines[index].label) for index in openings)
+    two_go_on = sum(count > 1 for count in uses.values()) >= 2
     seen = set()
-    for index in openings:
-        line = lines[index]
-        cast = line.rest[:1].isupper() and _is_name(line.rest) and line.rest[-1] not in ".…,-"
-        if not cast or _GREETING.match(line.rest.lower()) or line.label in seen or index == openings[-1]:
+    for index in openings[:-1]:
+        _, _, label, rest = lines[index]
+        named = rest[:1].isupper() and _is_name(rest) and rest[-1] not in ".…,-" and not _GREETING.match(rest.lower())
+        aside = two_go_on and uses[names.unnumbered(label)] == 1
+        if style.captioned or label in seen or not (named or aside):
             return index
-        seen.add(line.label)
-    return len(lines)
+        seen.add(label)
+    return openings[-1]
 
 
-def _close_calls(path: Path, lines: Sequence[Line], speakers: set[str], unit: str) -> list[str]:
-    """A misspelt speaker would hand their words to the one before, so it is refused."""
-    doubtful = [
-        line
-        for line in lines
-        if line.label and line.label not in speakers and _is_name(line.label) and not _is_heading(line.label)
+def _doubtful(lines: Sequence[Line], speakers: set[str]) -> list[Line]:
+    return [
+        line for line in lines if line.label not in speakers and _is_name(line.label) and not _is_heading(line.label)
     ]
-    spellings = {names.unnumbered(label): label for label in sorted(speakers)[:100]}
-    for line in doubtful:
+
+
+def _check_spelling(path: Path, talk: Sequence[Line], speakers: set[str], unit: str) -> None:
+    """A misspelt speaker would hand their words to the one before."""
+    spellings = dict(islice({names.unnumbered(label): label for label in sorted(speakers)}.items(), _MOST_COMPARED))
+    for line in _doubtful(talk, speakers):
         for near in get_close_matches(names.unnumbered(line.label), spellings, n=1, cutoff=0.8):
             raise InputError(
                 f"{path}, {unit} {line.number}: {line.label!r} speaks only once. If that is {spellings[near]!r}, "
                 "correct it; if it is speech, join it to the line above."
             )
-    return [f"Read as speech, not as a speaker: {quoted(line.label for line in doubtful)}."] if doubtful else []
+
+
+def _close_calls(title: Sequence[Line], talk: Sequence[Line], speakers: set[str]) -> list[str]:
+    inside = (found[1] for line in talk for found in _INSIDE.finditer(line.rest or line.text))
+    calls = {
+        "Read as part of the title, not as speech": [line.text for line in title if line.label in speakers],
+        "Read as speech, not as a speaker": [line.label for line in _doubtful(talk, speakers)],
+        "Read as speech, since only a line's start can open a turn": [f"{x}:" for x in inside if x in speakers],
+    }
+    return [f"{call}: {quoted(texts)}." for call, texts in calls.items() if texts]
