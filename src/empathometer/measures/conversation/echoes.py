@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from empathometer.questions.reading.text import normal
 
-BORROWED = 0.75  # The share of a sentence's words that makes it an echo of a turn.
+BORROWED = 0.66  # The share of a sentence's words that makes it an echo of a turn.
 FEWEST = 3  # Words. A shorter sentence may well share all its words with a turn: "What did your sister say?"
 STEM = 5  # Letters.
 # Grammar, and the frames round a reflection: changing only these makes nothing new.

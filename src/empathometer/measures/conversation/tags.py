@@ -21,6 +21,21 @@ CEILING = 6  # Only an accurate turn takes trust above this.
 OPEN_TO_ADVICE = 5  # From this trust on, a seeker who wants advice welcomes it.
 MOST = 10
 CLOSE = 0.3  # Cosine similarity of a reflection to the thought. benchmarks/closeness.py shows what it lets through.
+FEELINGS = {  # Each emotion as helpers word it.
+    "anger": "angry, furious, resentful",
+    "boredom": "bored, fed up, restless",
+    "disgust": "disgusted, revolted, sickened",
+    "fear": "afraid, terrified, anxious",
+    "guilt": "guilty, responsible, remorseful",
+    "joy": "happy, delighted, excited",
+    "no emotion": "numb, blank, detached",
+    "pride": "proud, accomplished, capable",
+    "relief": "relieved, free, at ease",
+    "sadness": "sad, heartbroken, bereft",
+    "shame": "ashamed, humiliated, embarrassed",
+    "surprise": "surprised, shocked, stunned",
+    "trust": "trusting, safe, confident in them",
+}
 
 YES_OR_NO = Choice(("No", "Yes"))
 JUDGE = """\
@@ -40,7 +55,7 @@ Reply with Yes or No and nothing else."""
 def near(state: State) -> list[str]:
     """What a reflection is compared with: the thought, the emotion, and each other emotion."""
     emotions = sorted(EMOTIONS, key=lambda emotion: emotion != state.emotion)
-    return [state.thought, *(f"You feel {emotion}." for emotion in emotions)]
+    return [state.thought, *(f"You feel {FEELINGS[emotion]}." for emotion in emotions)]
 
 
 def is_close(closeness: Sequence[float], least: float = CLOSE) -> bool:
