@@ -11,8 +11,8 @@ from scripted import find
 
 from empathometer import api
 from empathometer.models import open_model
-from empathometer.models.local import plain, tree, weights
-from empathometer.models.local.model import Engine
+from empathometer.models.local import batch, packing, plain, sizes, tree, trial, weights
+from empathometer.models.local.engine import Engine
 from empathometer.models.local.prompts import Prompt, Prompter, Spellings
 from empathometer.questions import Choice, Rating, Request
 
@@ -57,7 +57,7 @@ def likelihood(engine, text, ending):
 
 
 def test_shared_prefixes_give_the_probabilities_of_a_plain_pass(engine, monkeypatch):
-    monkeypatch.setitem(tree.STEP, "cpu", 16)
+    monkeypatch.setattr(sizes, "CPU", sizes.Sizes(16, 2))
     assert engine.reach > 0
     *choices, rating = replies(engine, [*map(request, TEXTS), request("Rate it from 0 to 10.", Rating(0, 10))])
     for text, reply in zip(TEXTS, choices, strict=True):
@@ -161,35 +161,63 @@ SMALL = {
 GROUPED = SMALL | {"num_key_value_heads": 2, "intermediate_size": 32, "head_dim": 8}
 
 
+LONG = {"rope_type": "longrope", "short_factor": [1.0] * 4, "long_factor": [4.0] * 4, "rope_theta": 1e4}
+
+
+def tiny(family, shape):
+    torch.manual_seed(0)
+    return transformers.AutoModelForCausalLM.from_config(transformers.AutoConfig.for_model(family, **shape)).eval()
+
+
 @pytest.mark.parametrize(
-    ("family", "sizes", "reach"),
+    ("family", "shape", "reach"),
     [
         ("qwen3", GROUPED, 2**31),
         ("gpt2", SMALL, 2**31),
         ("gemma2", GROUPED | {"sliding_window": 40}, 40),
+        ("phi3", GROUPED | {"rope_parameters": LONG, "original_max_position_embeddings": 48, "pad_token_id": 0}, 48),
         ("bloom", SMALL, 0),
     ],
 )
-def test_other_families_share_prefixes_only_where_that_is_exact(family, sizes, reach, monkeypatch):
-    monkeypatch.setitem(tree.STEP, "cpu", 7)
-    torch.manual_seed(0)
-    network = transformers.AutoModelForCausalLM.from_config(transformers.AutoConfig.for_model(family, **sizes)).eval()
-    assert tree.reach(network) == reach
+def test_other_families_share_prefixes_only_where_that_is_exact(family, shape, reach, monkeypatch):
+    monkeypatch.setattr(sizes, "CPU", sizes.Sizes(7, 3))
+    monkeypatch.setattr(batch, "GROWTH", 1)
+    network = tiny(family, shape)
     rng, spellings = Random(0), Spellings([(5,), (5, 6), (7, 8, 9)])
     prompts = [Prompt(tuple(rng.choices((3, 4), k=rng.randint(1, 20))), spellings=spellings) for _ in range(12)]
-    outputs = []
-    for path in (plain, tree if reach else plain):
-        writings = [plain.Writing(prompt, 3 + index % 4, 0, 0, frozenset({2})) for index, prompt in enumerate(prompts)]
-        assert sorted(path.generate(network, writings)) == list(range(12))
-        scores = dict(path.score(network, prompts))
-        outputs.append(
-            (
-                [writing.tokens for writing in writings],
-                [p for n in range(12) for p in spellings.probabilities(scores[n])],
-            )
-        )
-    assert outputs[0][0] == outputs[1][0]
-    assert outputs[0][1] == pytest.approx(outputs[1][1], abs=1e-6)
+
+    def outputs(generate, score):
+        writings = [plain.Writing(prompt, 1 + n % 7, n % 2, n, frozenset({2})) for n, prompt in enumerate(prompts * 2)]
+        assert sorted(generate(network, writings)) == list(range(24))
+        scores = dict(score(network, prompts))
+        return [each.tokens for each in writings], [p for n in range(12) for p in spellings.probabilities(scores[n])]
+
+    replies, probabilities = outputs(plain.generate, plain.score)
+    packing.pack(network)
+    assert trial.reach(network) == reach
+    found = outputs(batch.generate, tree.score) if reach else outputs(plain.generate, plain.score)
+    assert found == (replies, pytest.approx(probabilities, abs=1e-6))
+
+
+def test_each_token_is_computed_once_and_only_what_is_read_reaches_the_head():
+    network, tokens, read = tiny("qwen3", GROUPED), [], []
+    network.get_input_embeddings().register_forward_hook(lambda _, given, __: tokens.append(given[0].numel()))
+    network.lm_head.register_forward_hook(lambda _, given, __: read.append(given[0].shape[:2].numel()))
+    prompts = [Prompt((3,) * 50 + (last,), spellings=Spellings([(5,), (5, 6), (7, 8)])) for last in range(10, 20)]
+    list(tree.score(network, prompts))
+    assert (sum(tokens), sum(read)) == (50 + 10 * 3, 10 * 3)
+
+    del tokens[:], read[:]
+    list(batch.generate(network, [plain.Writing(each, n + 1, 0, 0, frozenset()) for n, each in enumerate(prompts)]))
+    assert (tokens, sum(read)) == ([50 + 10, 9, 8, 7, 6, 5, 4, 3, 2, 1], 55)
+
+
+def test_long_replies_get_fewer_rows(monkeypatch):
+    network, rows = tiny("qwen3", GROUPED), []
+    network.lm_head.register_forward_hook(lambda _, given, __: rows.append(len(given[0])))
+    monkeypatch.setattr(sizes, "CACHE_BYTES", 3 * 256 * 105)  # A token's keys and values take 256 bytes.
+    list(batch.generate(network, [plain.Writing(Prompt((3,) * 100), 5, 0, 0, frozenset()) for _ in range(8)]))
+    assert max(rows) == 3
 
 
 def test_a_real_model_from_question_to_report(run, monkeypatch):

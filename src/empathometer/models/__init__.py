@@ -29,13 +29,13 @@ def open_model(
         raise InputError(f"{unknown('model provider', spec.provider, PROVIDERS)} A Hugging Face model is hf/ORG/NAME.")
     if spec.provider == "hf":
         try:
-            from empathometer.models.local import Local
+            from empathometer.models.local import Local, Spread
         except ModuleNotFoundError as error:
             raise InputError(
                 f"{spec.label} runs locally, which needs {error.name}. Install empathometer with its `local` extra, "
                 "or name a service with -m."
             ) from error
-        return Local(spec)
+        return Local(spec) if ray is None else Spread(spec, ray)
     if spec.provider == "anthropic":
         from empathometer.models.anthropic import Anthropic
 

@@ -34,7 +34,7 @@ class Writing:
             weights = (logits.float().cpu() / self.temperature).softmax(-1)
             token = int(torch.multinomial(weights, 1, generator=self._generator))
         else:
-            token = int(logits.argmax())
+            token = int(logits.float().cpu().numpy().argmax())  # Several times as fast as torch's.
         if token in self.ends:
             self.ended = True
         else:

@@ -1,0 +1,23 @@
+"""How much is computed at once. The sizes for a CPU are measured; those for a GPU are not."""
+
+from typing import NamedTuple
+
+import torch
+
+WINDOW = 1024  # Prompts among which shared prefixes are sought.
+CACHE_BYTES = 2**31  # For replies being written, or half the size of the weights if that is more.
+
+
+class Sizes(NamedTuple):
+    """Enough to fill the matrix units. Attention's cost for each token grows with the length of a pass."""
+
+    tokens_a_pass: int
+    replies_a_batch: int
+
+
+CPU = Sizes(256, 64)
+GPU = Sizes(2048, 256)
+
+
+def on(device: torch.device) -> Sizes:
+    return CPU if device.type == "cpu" else GPU
