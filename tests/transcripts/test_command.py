@@ -115,4 +115,8 @@ def test_the_pages_in_a_browser(scripted_coder, write, cli):
         assert page.locator("#turn-1 .said").inner_text() == markup
         assert page.locator("#turn-2 .tag").all_inner_texts() == ["reflection", "reflection", "question"]
         assert "your code: question (differs)" in page.locator("#turn-2").inner_text()
+        dots = page.locator(".beside").first.locator("circle")
+        track = page.locator(".strip").first.bounding_box()["width"]
+        places = dots.evaluate_all("dots => dots.map(dot => dot.cx.baseVal.value)")
+        assert [place / track for place in places] == pytest.approx([1, 0.417, 0], abs=0.01)
         assert page.evaluate("document.documentElement.scrollWidth") <= 360

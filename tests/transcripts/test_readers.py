@@ -38,6 +38,7 @@ def test_the_examples_agree():
     [
         "{who}: {text}\r\n",
         "{who}:{text}\n\n",
+        "\x1b[32m{who}:\x1b[0m\xa0{text}\n",
         "{who} : {text}\r",
         "{who}:\n{text}\n\n",
         "  {who}:\t{text}\n",
@@ -100,7 +101,7 @@ def test_two_turns_on_a_line_are_pointed_out(write):
 
 
 def test_a_programs_label_is_a_speaker_even_once(write):
-    talk = [*TALK, ("Sam Lee", "Time is up.")]
+    talk = [*TALK, ("Sam Lee", "Time is up."), ("Renée", "Maybe Friday 10:30"), ("Jo Park", "I [inaudible 0:09]")]
     assert turns(write("a.txt", "March 3, 10:00\n" + each("{who}   0:0{n}\n{text}\n", talk)), helper="Maya") == talk
 
 
@@ -121,7 +122,7 @@ def test_a_misspelt_speaker_is_refused(write):
         ("a.CSV", "\ufeffWeek 2\r\n\r\nName;Utterance\r\n", "{who};{text}\r\n;\r\n"),
         ("a.tsv", "Time\tSpeaker Name\tMessage\n", "0:0{n}\t{who}\t{text}\n"),
         ("a.txt", "Speaker\tText\n", "{who}\t{text}\n"),
-        ("a.jsonl", "", '{{"Speaker": "{who}", "Text": "{text}"}}\n'),
+        ("a.jsonl", "", '{{"Speaker": "{who}", "Text": "{text}"}}\r'),
     ],
 )
 def test_tables(write, name, header, form):
@@ -133,6 +134,11 @@ def test_interleaved_conversations_keep_the_files_order_and_their_own_context(wr
     coded = code(write("a.csv", "Session ID,speaker,text\n" + rows))
     assert [turn.conversation for turn in coded.utterances] == ["7", "8", "7", "8", "8"]
     assert set(scripted_coder.asked) == {("So one.", "One."), ("So two.", "Two."), ("What else?", "Two.")}
+
+
+def test_students_with_the_same_session_number_stay_apart(write):
+    coded = code(write("a.csv", "student,session,speaker,text\nAna,1,helper,Hm.\n,2,helper,Hm.\nBen,1,helper,Hm."))
+    assert [summary.conversation for summary in coded.summaries] == ["Ana 1", "Ana 2", "Ben 1"]
 
 
 def test_every_sheet_of_a_workbook():
@@ -245,7 +251,11 @@ CUES = [*TALK[:1], ("Renée", "Work, mostly."), ("Renée", "It starts\nat 6:30."
     ("name", "header", "form"),
     [
         ("a.vtt", "WEBVTT\n\nNOTE by: x\n\n", "ab/{n}-0\n00:00:0{n}.000 --> 00:00:0{n}.900\n<v {who}>{text}</v>\n\n"),
-        ("a.vtt", "\ufeffWEBVTT\r\n\r\n", "00:0{n}.000 --> 00:0{n}.900 align:start\r\n<v.loud {who}><i>{text}\r\n\r\n"),
+        (
+            "a.vtt",
+            "\ufeffWEBVTT\r\n\r\n",
+            "00:0{n}.000 --> 00:0{n}.900 align:start\r\n<v.loud\xa0{who}><i>{text}\r\n\r\n",
+        ),
         ("a.vtt", "WEBVTT\n\n", "{n}\n00:00:0{n}.000 --> 00:00:0{n}.900\n{who}: {text}\n\n"),
         ("a.srt", "\n", "{n}\r\n00:00:0{n},000 --> 00:00:0{n},900\r\n- {who}: <b>{text}</b>\r\n \r\n"),
         ("a.srt", "", "{n}\n00:00:0{n},000 --> 00:00:0{n},900\n[{who}] {text}\n\n"),
@@ -268,6 +278,7 @@ def test_two_voices_in_a_cue_and_none_in_the_next(write):
         ("a.txt", "Helper: " + "word " * 20_001, "over the limit of 100,000 characters"),
         ("a.csv", "speaker,words\nhelper,Hi", "no column 'text'"),
         ("a.csv", "speaker,text\nhelper,Hi\n,Lost", "row 3: 'speaker' is empty"),
+        ("a.csv", "session,speaker,text\n,helper,Hi\n1,client,Hi", "row 2: 'session' is empty"),
         ("a.csv", "speaker,text\nhelper,", "holds no speech"),
         ("a.docx", "text", "not a Word document"),
         ("a.xlsx", "text", "not an Excel workbook"),

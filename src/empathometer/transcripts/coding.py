@@ -37,7 +37,7 @@ def code_files(found: Found, speakers: Speakers) -> Coded:
     codes = _code([turn for talk in talks for turn in talk.asked if turn])
     utterances, summed, agreements = [], [], {}
     for name, in_file in by_file.items():
-        placed = []
+        placed: list[tuple[int, Utterance]] = []
         for talk in in_file:
             turns = list(_utterances(talk, codes))
             summed.append(_summary(talk, turns))

@@ -17,7 +17,7 @@ import jinja2
 from empathometer import coder
 from empathometer.coder import counsellors
 from empathometer.errors import InputError
-from empathometer.report import data, figures
+from empathometer.report import data
 from empathometer.stats.intervals import Estimate
 from empathometer.transcripts import names, wording
 from empathometer.transcripts.coded import Coded, Summary
@@ -162,5 +162,5 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(wording=wording, coder=coder, Axis=figures.Axis)
+    environment.globals.update(wording=wording, coder=coder)
     return environment

@@ -1,5 +1,6 @@
 """From a file of any kind that users bring to its conversations. One module reads each kind."""
 
+import unicodedata
 from dataclasses import replace
 from pathlib import Path
 
@@ -74,9 +75,9 @@ def _checked(path: Path, turn: Said) -> Said:
             f"{path}: a turn by {turn.speaker[:60]!r} is over the limit of {MAX_CHARACTERS:,} characters. "
             "Check that every turn starts with its speaker."
         )
-    return Said(*map(_whole, (turn.speaker, turn.text, turn.role, turn.own_code)), turn.position)
+    return Said(_whole(turn.speaker), _whole(turn.text), _whole(turn.role), _whole(turn.own_code), turn.position)
 
 
 def _whole(text: str) -> str:
-    """JSON can hold half an emoji, which nothing else can."""
-    return text.encode("utf-8", "replace").decode()
+    """The same text from any kind of file. JSON can hold half an emoji, which nothing else can."""
+    return unicodedata.normalize("NFC", text.encode("utf-8", "replace").decode()).replace("\xa0", " ")

@@ -13,7 +13,7 @@ from empathometer.sources import tables
 from empathometer.transcripts.conversation import Conversation, Said, joined
 from empathometer.transcripts.readers import script
 
-_VOICE = re.compile(r"<v(?:\.[\w.-]{1,100})?[ \t]([^<>]{1,200})>")  # The library sees only a cue's first voice.
+_VOICE = re.compile(r"<v(?:\.[\w.-]{1,100})?\s([^<>]{1,200})>")  # The library sees only a cue's first voice.
 _STYLES = (script.COLON._replace(captioned=True), script.BRACKETS)
 _MARKUP = re.compile(r"</?[a-zA-Z\d][^<>]{0,200}>|\{\\an\d\}")
 

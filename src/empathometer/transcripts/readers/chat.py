@@ -1,5 +1,6 @@
 """Chats as JSON: lists of messages as model services take them, and the practice page's debriefs."""
 
+import io
 import json
 from collections.abc import Iterable
 from html.parser import HTMLParser
@@ -22,8 +23,8 @@ def read(path: Path) -> list[Conversation]:
 
 def read_lines(path: Path) -> list[Conversation]:
     """One message a line, or one whole chat a line."""
-    lines = enumerate(tables.read_text(path).split("\n"), start=1)
-    return _conversations(path, [_parse(line, str(path), number) for number, line in lines if line.strip()])
+    lines = enumerate(io.StringIO(tables.read_text(path), newline=None), start=1)
+    return _conversations(path, [_parse(line.rstrip(), str(path), number) for number, line in lines if line.strip()])
 
 
 def read_debrief(path: Path) -> list[Conversation]:

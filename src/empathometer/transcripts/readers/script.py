@@ -9,7 +9,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from difflib import get_close_matches
-from itertools import dropwhile, islice
+from itertools import dropwhile, islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -49,6 +49,7 @@ STYLES = (
 _ALONE = _style(rf"{_LEAD}{_NAME}[*_]{{0,2}}$")
 _SLIP = _style(rf"{_LEAD}{_NAME}{_TAIL}(?:$|[;\t]|[-–—]\s)")
 
+_UNSEEN = re.compile(r"[\u200b\u200e\u200f\ufeff]|\x1b\[[\d;]*m")  # The last is a terminal's colour code.
 _ONLY_STAMP = re.compile(_STAMP, re.IGNORECASE)
 _FIRST_STAMP = re.compile(rf"^(?=[\[(]){_STAMP}(?<=[\])])\s*", re.IGNORECASE)
 _NOT_SPEECH = re.compile(r"[-=_*#~ ]{3,}|.{1,60} (?:started|stopped) transcription|\W*end of (?:transcript|session)\W*")
@@ -113,7 +114,7 @@ def _tidy(texts: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
     """Lines with a tab for every wide gap. Older Teams puts the time above the name: they become one line."""
     waiting = ""
     for number, raw in texts:
-        text = unicodedata.normalize("NFC", re.sub("[\u200b\u200e\u200f\ufeff]", "", raw)).strip()
+        text = unicodedata.normalize("NFC", _UNSEEN.sub("", raw)).strip()
         text = re.sub(r"\s+", lambda gap: "\t" if "\t" in gap[0] or len(gap[0]) > 2 else " ", text)
         if _ONLY_STAMP.fullmatch(text):
             waiting = f"{text} " if "-->" in text else ""
@@ -133,7 +134,7 @@ def _line(number: int, text: str, style: Style) -> Line:
 
 def _is_name(label: str) -> bool:
     words = names.bare(label[:200]).replace(",", " ").split()
-    in_full = 0 < len(words) <= 5 and all(not word[0].islower() or word in _PARTICLES for word in words)
+    in_full = 0 < len(words) <= 5 and all(not word.lstrip("([")[:1].islower() or word in _PARTICLES for word in words)
     return (in_full or len(words) == 1) and not re.search(r"[:!?]|\w{4}\.", label)
 
 
@@ -155,7 +156,10 @@ def _speakers(lines: Sequence[Line], knows: Knows, style: Style) -> set[str]:
     if len(set(map(names.words, found))) < 2:
         found |= {label for label in others & recurring if len(label.split()) <= 3} or set(filter(_is_name, others))
     if style.captioned:  # Below the title, a program's label is a speaker's even if it comes only once.
-        found |= others & set(filter(_is_name, dropwhile(lambda label: label not in found, labels)))
+        below = list(dropwhile(lambda line: line.label not in found, lines))
+        speaking = {line.label for line in below if line.rest}
+        speaking |= {line.label for line, after in pairwise(below) if not _is_name(after.label)}
+        found |= set(filter(_is_name, others & speaking))
     spellings = set(map(names.words, found))
     return {label for label in labels if names.words(label) in spellings}
 

@@ -17,6 +17,7 @@ CONVERSATION = (
     *("conversation", "conversation_id", "conv_id", "transcript_id", "dialogue_id", "dialog_id", "chat_id"),
     *("session", "session_id", "interview", "interview_id"),
 )
+_OWNER = ("student", "student_name", "student_id", "trainee", "trainee_name", "trainee_id", "file")
 _ROLE = ("role", "speaker_role")
 _OWN_CODE = ("own_code", "my_code", "code", "main_therapist_behaviour", "behaviour", "behavior", "miti_code", "label")
 _NOT_SPEAKERS = {"system", "developer", "tool", "function"}
@@ -62,16 +63,19 @@ def from_rows(rows: Sequence[Row], offset: int = 0) -> list[Conversation]:
     def column(usual: Iterable[str]) -> str:
         return next((name for name in usual if name in header), "")
 
-    speaker, text, conversation, own_code = map(column, (SPEAKER, TEXT, CONVERSATION, _OWN_CODE))
+    speaker, text, own_code = map(column, (SPEAKER, TEXT, _OWN_CODE))
+    conversation = column(name for name in (*CONVERSATION, "transcript", "dialogue") if name != text)
+    # Each student of a class may have a session 1. A column with nothing in it tells nothing apart.
+    current = {name: "" for name in (column(_OWNER), conversation) if any(row.get(name) for row in rows)}
     role = column(name for name in _ROLE if name != speaker)
     # AnnoMI's full file repeats a turn for each expert who coded it.
     repeated = {"annotator_id", "utterance_id"} <= header
     groups: dict[str, dict[object, list[Row]]] = defaultdict(lambda: defaultdict(list))
-    current = ""
     for index, row in enumerate(rows):
-        current = row.get(conversation) or current  # People write it once, or merge its cells.
+        # People write these once, or merge their cells.
+        current = {name: row.get(name) or above or row[name] for name, above in current.items()}
         if row.get(text) and not _NOT_SPEAKERS & {row.get(speaker).casefold(), row.get(role).casefold()}:
-            groups[current][row["utterance_id"] if repeated else index].append(row)
+            groups[" ".join(current.values())][row["utterance_id"] if repeated else index].append(row)
 
     def said(same: Sequence[Row]) -> Said:
         row, own = same[0], _majority(row.get(own_code) for row in same)
