@@ -142,9 +142,13 @@ class Exchange:
 
 @dataclass(frozen=True, kw_only=True)
 class Excerpt:
-    """A unit with its part in each score, and the first of its `replies` exchanges. A chat also has its `dialogue`."""
+    """A unit with its part in each score, and the first of its `replies` exchanges.
+
+    Those of one `queue` are in order, worst first. A chat also has its `dialogue`.
+    """
 
     name: str
+    queue: int
     scores: Mapping[str, float]
     exchanges: Sequence[Exchange]
     replies: int
@@ -156,6 +160,7 @@ class Section:
     """All that is known of one model on one measure under one condition.
 
     `record` says how it was run. `non_answers` holds a few (item, status, reply) to show what went wrong.
+    `choices` are the settings off their defaults that make no condition, such as the part of the measure.
     `excerpts` are a bounded part of its `replies`, worst first. `restricted` says why their text is not for
     sharing, and `withheld` that it was therefore left out.
     `item_scores` has each repeat's score on each item, unless they are too many. `checksums` pin its data files.
@@ -172,6 +177,7 @@ class Section:
     notes: Sequence[str]
     skipped: str | None
     finished: bool
+    choices: Mapping[str, Any] = field(default_factory=dict)
     replies: int = 0
     excerpts: Sequence[Excerpt] = field(default=(), repr=False)
     restricted: str | None = None

@@ -35,7 +35,7 @@ class Room:
 
     @property
     def marks(self) -> int:
-        """Rows of a panel, and panels of a measure."""
+        """Rows of a panel, and a measure's panels in the profile."""
         return self._of(240)
 
     @property
@@ -117,7 +117,7 @@ class Contents:
     def profile(self) -> figures.Figure:
         """A panel for each headline score, with a row for each run."""
         scores = self.headlines
-        letters = max([len("People"), *(len(self.names.run(score)) for score in scores)])
+        left = figures.margin(label for score in scores for label in (self.names.run(score), wording.people(score)))
         groups: dict[str, list[figures.Panel]] = {heading: [] for heading in KINDS.values()}
         for chapter in self.chapters:
             peers = chapter.headlines
@@ -129,7 +129,7 @@ class Contents:
                     subtitle += "; no figure for people"
                 elif any(score.people for score in shown) and wording.other_task(chapter.card):
                     subtitle += "; people had another task"
-                panel = figures.panel(title, subtitle, marks, figures.axis(first, peers), letters)
+                panel = figures.panel(title, subtitle, marks, figures.axis(first, peers), left)
                 groups[KINDS[OTHER_KIND.get((first.measure, first.score), chapter.card.kind)]].append(panel)
         return figures.Figure({heading: panels for heading, panels in groups.items() if panels})
 
@@ -138,19 +138,12 @@ class Contents:
         scores, found = [score for score in chapter.parts if score.facet], defaultdict(list)
         for score in scores:
             found[score.score, self.names.run(score)].append(score)
-        letters = max((len(score.facet or "") for score in scores), default=0)
-        axes = {score.score: score for score in scores}
-        scales = {name: figures.axis(score, scores) for name, score in axes.items()}
-        panels = [
-            figures.panel(
-                f"{chapter.card.name} {name}",
-                run,
-                [self._mark(score.facet or "", score) for score in alike[: self.room.marks]],
-                scales[name],
-                letters,
-            )
-            for (name, run), alike in list(found.items())[: self.room.runs]
-        ]
+        left = figures.margin(score.facet or "" for score in scores)
+        scales = {name: figures.axis(score, scores) for name, score in {each.score: each for each in scores}.items()}
+        panels = []
+        for (name, run), alike in list(found.items())[: self.room.runs]:
+            marks = [self._mark(score.facet or "", score) for score in alike[: self.room.marks]]
+            panels.append(figures.panel(f"{chapter.card.name} {name}", run, marks, scales[name], left))
         return figures.Figure({"": panels} if panels else {})
 
     def _mark(self, label: str, score: Score) -> figures.Mark:
@@ -185,6 +178,5 @@ def _people(scores: Sequence[Score]) -> list[figures.Mark]:
     if not known:
         return []
     score = max(known, key=lambda each: each.n)
-    shared = len({wording.number(each.people, each.scale) for each in known}) == 1
     people = replace(score, value=score.people, low=score.people_low, high=score.people_high, flags=())
-    return [figures.Mark("People" if shared else f"People, on {score.n:,} items", people, figures.PEOPLE)]
+    return [figures.Mark(wording.people(score), people, figures.PEOPLE)]

@@ -14,8 +14,8 @@ COLOURS = ("#0072b2", "#009e73", "#a6508a", "#3d9bd3", "#1c2430")
 PEOPLE = "#d55e00"
 PALE, DEEP = (244, 248, 252), (8, 69, 128)  # A ramp of lightness survives grey print and any colour blindness.
 WIDTH, GUTTER = 340, 22  # A panel fits a phone.
-LETTER, LINE, LABEL = 6.5, 13, 22  # A letter's width and a line's height in pixels, and a label's letters a line.
-VALUES = 58
+LINE, LABEL = 13, 22  # A line's height in pixels, and a label's letters a line.
+VALUES = 58  # Pixels for the figure at the end of a row.
 
 
 @dataclass(frozen=True)
@@ -42,10 +42,11 @@ def _round_up(size: float) -> float:
 
 def axis(score: Score, peers: Iterable[Score]) -> Axis:
     """A score's whole scale, stretched to hold every mark. A gap gets a symmetric axis that fits it and its peers."""
-    alike = [score, *(peer for peer in peers if (peer.measure, peer.score) == (score.measure, score.score))]
+    kind = score.measure, score.score, score.scale
+    alike = [score, *(peer for peer in peers if (peer.measure, peer.score, peer.scale) == kind)]
     marks = [(each.value, each.low, each.high, each.people, each.people_low, each.people_high) for each in alike]
     ends = [end for mark in marks for end in mark if end is not None]
-    scales = [end for each in alike for end in each.scale or ()]
+    scales = list(score.scale or ())
     if scales and score.direction != "nearer zero is better":
         return Axis(min(scales + ends), max(scales + ends))
     least = min(1, max(scales) / 10) if scales else 1  # So that a trifle does not look large.
@@ -95,8 +96,24 @@ class Mark(NamedTuple):
     colour: str
 
 
-def panel(title: str, subtitle: str, marks: Sequence[Mark], scale: Axis, letters: int) -> Panel:
-    """`letters` is the length of the figure's longest label, so that its panels line up."""
+def _width(text: str) -> float:
+    """Roughly, in Helvetica of the labels' size."""
+
+    def of(letter: str) -> float:
+        if letter in "fijlrtI.,:;/-() ":
+            return 3.6
+        return 11 if letter in "mwMW…" or letter > "\u2e7f" else 8 if letter.isupper() else 6.5
+
+    return sum(map(of, text))
+
+
+def margin(labels: Iterable[str]) -> float:
+    """The room that all these labels need, so that a figure's panels line up."""
+    widths = (_width(line) for label in set(labels) for line in textwrap.wrap(label, LABEL))
+    return round(min(max(widths, default=0), WIDTH / 2) + 16)
+
+
+def panel(title: str, subtitle: str, marks: Sequence[Mark], scale: Axis, left: float) -> Panel:
     heading, below = textwrap.wrap(title, 44), textwrap.wrap(subtitle, 58)
     top, rows = 15 * len(heading) + LINE * len(below) + 8.0, []
     for label, score, colour in marks:
@@ -104,7 +121,7 @@ def panel(title: str, subtitle: str, marks: Sequence[Mark], scale: Axis, letters
         floor = 0 if score.direction == "nearer zero is better" or not score.scale else wording.chance(score)
         rows.append(Row(lines, top, LINE * len(lines) + 6, score, colour, floor, colour == PEOPLE))
         top += rows[-1].height
-    return Panel(heading, below, scale, rows, LETTER * min(letters, LABEL) + 14)
+    return Panel(heading, below, scale, rows, left)
 
 
 class Placed(NamedTuple):

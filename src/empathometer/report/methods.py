@@ -18,7 +18,8 @@ SCORING = (
     f"rested on under {ENOUGH:.0%} of its questions was not compared. Intervals are 95%, and treat items that share a "
     "scenario, text or event as one cluster; a questionnaire's is over administrations."
 )
-UNRECORDED = ("model", "callable", "address", "revision", "dtype", "device", "parameters", "libraries")
+QUOTED = 300  # Characters of a system prompt.
+WORDED = ("model", "callable", "address", "revision", "dtype", "device", "parameters", "libraries")
 
 
 def _distinct(texts: Iterable[str]) -> list[str]:
@@ -41,15 +42,22 @@ def paragraph(sections: Sequence[Section], names: Names, most: int) -> str:
     measures: dict[str, list[Section]] = {}
     for section in runs:
         measures.setdefault(section.card.name, []).append(section)
+    systems = list(names.systems.items())[:most]
+    probes = _distinct(
+        each.score for run in runs for each in run.scores if each.score in wording.PROBES and each.value is not None
+    )
+    shared = _shared([_manner(section, names) for section in runs])
+    described = [_measure(own, shared, names, most) for own in measures.values()]
     sentences = [
         f"We evaluated {wording.listed(subjects, most)} with empathometer {versions(runs)}, in runs begun {when}.",
-        *(_measure(own, names, most) for own in measures.values()),
+        f"The {'measure was' if len(described) == 1 else 'measures were'} {wording.listed(described)}.",
+        f"Every run used {wording.listed(shared)}." * bool(shared),
+        "Other settings were at their defaults.",
         *_others(runs, most),
         *_people(asked, names),
         *(READOUTS.get(readout, "") for readout in _distinct(section.readout for section in runs)),
-        "The system prompts are given in full in the report." * bool(names.systems),
-        "We probed the scores' validity as the report describes."
-        * any(score.score in wording.PROBES for section in runs for score in section.scores),
+        *(f"{name.capitalize()} was “{wording.short(text, QUOTED)}”." for text, name in systems),
+        f"Validity was probed by {wording.listed(probes)}." * bool(probes),
         SCORING,
         *_data(runs),
         "Some runs were unfinished when this was written." * any(not section.finished for section in runs),
@@ -72,55 +80,62 @@ def _model(section: Section, role: str) -> str:
         " on ".join(filter(None, (facts.get("dtype"), facts.get("device")))),
         *(f"{library} {version}" for library, version in facts.get("libraries", {}).items()),
         facts.get("address") and f"served at {facts['address']}",
-        *(f"{key} {value}" for key, value in record["identities"][role].items() if key not in UNRECORDED),
+        *(f"{key} {value}" for key, value in record["identities"][role].items() if key not in WORDED),
     ]
     return f"{label if local else name} ({', '.join(filter(None, said))})"
 
 
-def _measure(runs: Sequence[Section], names: Names, most: int) -> str:
-    card = runs[0].card
-    version = wording.listed(_distinct(str(section.record["measure_version"]) for section in runs))
-    sources = [f"{work.who} {work.year}" for work in references.cited(card)]
-    manners: dict[str, list[Section]] = {}
-    for section in runs:
-        manners.setdefault(_manner(section, names), []).append(section)
-    everyone = {section.model for section in runs}
-    clauses = []
-    for manner, alike in list(manners.items())[:most]:
-        models = _distinct(section.model for section in alike)
-        whose = "" if {*models} == everyone else f" for {wording.listed([names.models[m] for m in models], most)}"
-        clauses.append(f"{manner}{whose}")
-    if len(manners) > most:
-        clauses.append(f"and in {len(manners) - most:,} more ways")
-    takers = "" if len(everyone) == len(names.models) - len(names.people) else f" to {_takers(runs, names, most)}"
-    about = "; ".join([f"version {version}", *sources])
-    return f"We gave {card.name} ({about}){takers} with {'; with '.join(clauses)}."
+def _shared(manners: Sequence[Sequence[str]]) -> list[str]:
+    return [phrase for phrase in manners[0] if all(phrase in manner for manner in manners)]
 
 
-def _takers(runs: Sequence[Section], names: Names, most: int) -> str:
-    return wording.listed(_distinct(names.models[section.model] for section in runs), most)
+def _measure(runs: Sequence[Section], told: Sequence[str], names: Names, most: int) -> str:
+    """What is true of all its runs and not yet `told`, and then each way in which they differ."""
+    card, manners = runs[0].card, [_manner(section, names) for section in runs]
+    shared = _shared(manners)
+    ways: dict[str, list[Section]] = {}
+    for section, manner in zip(runs, manners, strict=True):
+        ways.setdefault(", ".join(phrase for phrase in manner if phrase not in shared), []).append(section)
+
+    def takers(some: Sequence[Section], everyone: int) -> str:
+        models = _distinct(names.models[section.model] for section in some)
+        return f" for {wording.listed(models, most)}" * (len(models) < everyone)
+
+    everyone = len({section.model for section in runs})
+    variants = [f"{way or 'the default'}{takers(some, everyone)}" for way, some in ways.items()]
+    fewest, largest = (end(section.replies for section in runs) for end in (min, max))
+    replies = f"{fewest:,} to " * (fewest < largest) + wording.count(largest, "reply", "replies")
+    said = [
+        *(f"{work.who} {work.year}" for work in references.cited(card)),
+        "version " + wording.listed(_distinct(str(section.record["measure_version"]) for section in runs)),
+        ", ".join(phrase for phrase in shared if phrase not in told),
+        f"run with {wording.listed([f'[{each}]' for each in variants], most)}" * (len(ways) > 1),
+        replies + " a run" * (len(runs) > 1) + takers(runs, len(names.models) - len(names.people)),
+    ]
+    return f"{card.name} ({'; '.join(filter(None, said))})"
 
 
-def _manner(section: Section, names: Names) -> str:
-    record, condition = section.record, section.condition
-    settings = {key: value for key, value in record["settings"].items() if key not in (*condition, "layout", "kind")}
+def _manner(section: Section, names: Names) -> list[str]:
+    record, settings = section.record, section.record["settings"]
+    departures = {**section.choices, **section.condition, "file": settings.get("file")}
     said = [
         f"the {section.readout} readout",
-        names.condition({key: value for key, value in condition.items() if key != "temperature"}),
-        ", ".join(f"{key}={value}" for key, value in settings.items() if value is not None),
-        f"a limit of {record['limit']:,} units" if record["limit"] and "whole" not in record["settings"] else "",
+        *(names.condition({key: value}) for key, value in departures.items() if key != "temperature"),
+        f"a limit of {wording.count(record['limit'], 'unit')}" if record["limit"] and "whole" not in settings else "",
         f"{record['repeats']} repeats" * (record["repeats"] > 1),
-        f"temperature {record['temperature']:g}" * (section.readout == "text" or "reason" in condition),
+        f"temperature {record['temperature']:g}" * (section.readout == "text" or "reason" in section.condition),
         f"seed {record['seed']}",
-        wording.count(section.replies, "question"),
     ]
-    return wording.listed(list(filter(None, said)))
+    return list(filter(None, said))
 
 
 def _others(runs: Sequence[Section], most: int) -> Iterator[str]:
     for role, job in (("judge", "Open answers were graded by"), ("seeker", "The help-seeker was played by")):
         if models := _distinct(_model(section, role) for section in runs if role in section.record["identities"]):
             yield f"{job} {wording.listed(models, most)}."
+    sampled = [section for section in runs if section.readout == "text" or "reason" in section.condition]
+    if limits := sorted({section.record["max_tokens"] for section in sampled}):
+        yield f"The length limit was {' or '.join(f'{limit:,}' for limit in limits)} tokens, or a measure's own."
     if coders := _distinct(str(each.record["identities"].get("coder", {}).get("coder", "")) for each in runs):
         yield f"Helpers' turns were coded by empathometer's classifier (version {wording.listed(coders)})."
 
@@ -135,11 +150,9 @@ def _people(sections: Sequence[Section], names: Names) -> Iterator[str]:
 
 
 def _data(runs: Sequence[Section]) -> Iterator[str]:
-    roots = _distinct(root for section in runs for root in section.record["data"])
-    places = _distinct("{}/{} at commit {:.10}".format(*root.split("/")) for root in roots)
-    if places:
-        yield f"Published files came from the GitHub repositories {wording.listed(places)}."
     if listing := checksums(runs):
+        places = _distinct("{}/{} (commit {:.10})".format(*name.split("/")) for each in runs for name in each.checksums)
+        yield f"Published files came from GitHub: {wording.listed(places)}."
         digest = hashlib.sha256(listing.encode()).hexdigest()
         yield f"Each was checked against a pinned SHA-256 (the list of them, SHA256SUMS, has SHA-256 {digest})."
     for name, digest in {item: None for each in runs for item in each.record.get("files", {}).items()}:

@@ -1,5 +1,6 @@
 """Short names for the runs of a report, which never make two runs look like one."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -8,6 +9,7 @@ from empathometer.report import wording
 from empathometer.results import Comparison, Score, Section
 
 LONGEST = 48
+PROVIDERS = "hf|openai|anthropic|azure|gemini|ollama|openrouter"
 EVERYWHERE = ("system", "reason")  # Conditions that are named on every measure, if they vary on any.
 
 
@@ -25,7 +27,7 @@ def _models(labels: Iterable[str]) -> dict[str, str]:
     tails = {}
     for label in labels:
         name, bracket, folder = label.partition(" (")
-        tails[label] = name.rstrip("/").rpartition("/")[2].removesuffix("-Instruct") + bracket + folder
+        tails[label] = re.sub(rf"^(?:{PROVIDERS})/(?:.*/)?(?=.)", "", name).removesuffix("-Instruct") + bracket + folder
     uses = Counter(tails.values())
     return _distinct(
         {label: wording.short(tail if tail and uses[tail] == 1 else label, LONGEST) for label, tail in tails.items()}
@@ -57,9 +59,8 @@ class Names:
 
     def section(self, section: Section) -> str:
         """Sections that differ only in the part of the measure that they cover are told apart by it."""
-        facets = {score.facet for score in section.scores if score.headline}
-        part = facets.pop() if len(facets) == 1 else section.record.get("settings", {}).get("dimension")
-        return self.run(section) + (f": {part}" if part and part != "all" else "")
+        part = section.choices.get("dimension")
+        return self.run(section) + (f": {part}" if part else "")
 
     def sides(self, pair: Comparison) -> tuple[str, str]:
         a, b = (pair.a, pair.a_condition), (pair.b, pair.b_condition)
@@ -78,7 +79,10 @@ class Names:
             return self.systems.get(value, "a system prompt")
         if key == "readout":
             return f"{value} readout"
-        return "reasoning" if key == "reason" else f"{key}={self._values.get(str(value), value)}"
+        shown = self._values.get(str(value), value)
+        return {"reason": "reasoning", "judge": f"{shown} as judge", "seeker": f"{shown} as seeker"}.get(
+            key, f"{key}={shown}"
+        )
 
 
 def _varying(manners: Sequence[Mapping[str, Any]]) -> set[str]:

@@ -18,7 +18,7 @@ from empathometer.report.naming import Names
 from empathometer.results import Excerpt, Findings, HeatMap, Section
 
 LARGEST, LARGEST_FRAMED = 9_500_000, 2_000_000  # Bytes.
-SHRINKINGS = 12
+LEAST_SHARE = 1e-4  # By then the page holds one run of one measure.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")  # XML has no place for them.
 
 
@@ -92,14 +92,15 @@ def render(findings: Findings, *, framed: bool = False) -> str:
         "policy": f"default-src 'none'; style-src {style_hash}; script-src {script_hash}; img-src data:; "
         "form-action 'none'" + "; base-uri 'none'" * (not framed),
     }
-    for shrinking in range(SHRINKINGS):
-        room = Room(0.5 ** (shrinking + 2 * framed))
+    largest, room = (LARGEST_FRAMED, Room(0.2)) if framed else (LARGEST, Room())
+    while True:
         contents = Contents(findings, names, room)
         listed = sum(bool(each.excerpts) for chapter in contents.chapters for each in chapter.sections[: room.runs])
         shelf = _Shelf(room.excerpt_bytes, listed)
         page = _printable(
             _environment().get_template("report.html").render(**fixed, contents=contents, room=room, shelf=shelf)
         )
-        if len(page.encode()) <= (LARGEST_FRAMED if framed else LARGEST):
-            break
-    return page
+        size = len(page.encode())
+        if size <= largest or room.share < LEAST_SHARE:
+            return page
+        room = Room(room.share * min(0.7, largest / size))

@@ -91,6 +91,8 @@ def _against_people(score: Score, names: Names) -> Iterator[Test]:
         return
     lowest, highest = (people if end is None else end for end in (score.people_low, score.people_high))
     test = _against(score, names, people, people - lowest, highest - people)
+    if (who := wording.people(score)) != "People":
+        test = test._replace(what=f"{test.what} [the people are {who.lower()}]")
     if "minus_people" not in score.details:
         yield test
     elif (paired := score.details["minus_people"])["low"] is not None:
@@ -183,7 +185,7 @@ def _on_gaps(tests: list[Test], count: int) -> Iterator[str]:
 def _on_pairs(tests: list[Test], count: int) -> Iterator[str]:
     sides = _sides(tests, count)
     leads: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
-    for test in (*sides[1], *sides[-1]):
+    for test in sorted((*sides[1], *sides[-1]), key=lambda test: (test.high - test.low) / abs(test.difference)):
         order = (test.who, test.other) if test.difference > 0 else (test.other, test.who)
         leads[order].append(f"{test.what} ({test.figures})")
     ordered = sorted(leads.items(), key=lambda entry: -len(entry[1]))

@@ -3,7 +3,8 @@
 import io
 import math
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,8 +13,9 @@ from empathometer.report.naming import Names
 from empathometer.results import Comparison, HeatMap, Score, Table
 
 LONGEST = 1600  # Characters of a cell.
+BESIDE = 4  # Rows. A warning that more of them share is a footnote.
 WIDE = 32  # A column with more characters than this wraps in LaTeX.
-_FIGURE = re.compile(r"(?:[-+<>]*[\d.,]+(?:e-?\d+)?%?|[–!()]|none|to| )*")
+_FIGURE = re.compile(r"(?:[-+<>\d.,%–!() ]|(?<=\d)e|none|to)*")
 _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -33,7 +35,10 @@ _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
 
 @dataclass(frozen=True)
 class Sheet:
-    """`rows` are text, rounded for reading. `records` hold the same at full precision, under their `fields`."""
+    """`rows` are text, rounded for reading. `records` hold the same at full precision, under their `fields`.
+
+    The last column refers to the `notes` by number. Each row's `remarks` are its own, to be shown beside it.
+    """
 
     title: str
     caption: str
@@ -42,6 +47,7 @@ class Sheet:
     fields: Sequence[str]
     records: Sequence[Sequence[Any]]
     notes: Sequence[str] = ()
+    remarks: Sequence[Sequence[str]] = ()
 
     @property
     def numeric(self) -> list[bool]:
@@ -66,6 +72,13 @@ class Sheet:
             )
             return " & ".join(map(latex, cells)) + r" \\"
 
+        warnings = [
+            f"{row[0]}, {row[1]}: {remark.removeprefix('! ')}"
+            for row, remarks in zip(self.rows, self.remarks, strict=False)
+            for remark in remarks
+            if remark.startswith("!")
+        ]
+        footnotes = [*(f"{n}. {note}" for n, note in enumerate(self.notes, 1)), *(f"! {each}" for each in warnings)]
         lines = [
             r"% Needs \usepackage{booktabs,adjustbox}",
             r"\begin{table}",
@@ -76,7 +89,7 @@ class Sheet:
             *(r"\toprule", line(self.columns), r"\midrule", *map(line, self.rows), r"\bottomrule"),
             r"\end{tabular}",
             r"\end{adjustbox}",
-            *(rf"\par{{\footnotesize\raggedright {n}. {latex(note)}\par}}" for n, note in enumerate(self.notes, 1)),
+            *(rf"\par{{\footnotesize\raggedright {latex(note)}\par}}" for note in footnotes),
             r"\end{table}",
         ]
         return "\n".join(lines) + "\n"
@@ -119,12 +132,33 @@ def of_heat_map(view: HeatMap) -> Sheet:
     return Sheet(view.title, view.caption, columns, shown, columns, records)
 
 
-def of_scores(title: str, scores: Sequence[Score], names: Names, most: int, *, measures: bool = False) -> Sheet:
-    """With `measures`, each score is named with its measure, and only warnings are noted."""
+def of_scores(
+    title: str,
+    scores: Sequence[Score],
+    names: Names,
+    most: int,
+    *,
+    measures: bool = False,
+    beside: bool = False,
+    told: Collection[str] = (),
+) -> Sheet:
+    """With `measures`, each score is named with its measure, and only warnings are noted.
+
+    With `beside`, warnings stand by their scores, as do notes that belong to one score. Notes in `told` are left out.
+    """
+    said = [
+        [
+            *(f"! {flag}" for flag in score.flags),
+            *(note for note in wording.remarks(score) if not measures and note not in told),
+        ]
+        for score in scores[:most]
+    ]
+    uses = Counter(remark for remarks in said for remark in remarks)
+    own = [[each for each in remarks if beside and uses[each] <= (BESIDE if each[0] == "!" else 1)] for remarks in said]
     notes: dict[str, int] = {}
     rows, records = [], []
-    for score in scores[:most]:
-        remarks = [*(f"! {flag}" for flag in score.flags), *(() if measures else wording.remarks(score))]
+    for score, remarks, near in zip(scores, said, own, strict=False):
+        numbers = {notes.setdefault(remark, len(notes) + 1) for remark in remarks if remark not in near}
         rows.append(
             [
                 wording.title(score) if measures else wording.name(score),
@@ -134,7 +168,7 @@ def of_scores(title: str, scores: Sequence[Score], names: Names, most: int, *, m
                 "none" if score.people is None else wording.number(score.people, score.scale),
                 f"{score.n:,}",
                 wording.non_answers(score),
-                ", ".join(map(str, sorted({notes.setdefault(remark, len(notes) + 1) for remark in remarks}))),
+                ", ".join(map(str, sorted(numbers))),
             ]
         )
         records.append(
@@ -154,6 +188,7 @@ def of_scores(title: str, scores: Sequence[Score], names: Names, most: int, *, m
         list(records[0]) if records else [],
         [list(record.values()) for record in records],
         list(notes),
+        own,
     )
 
 

@@ -25,7 +25,8 @@ def number(value: float | None, scale: tuple[float, float] | None = None, *, sig
 def interval(
     low: float | None, high: float | None, scale: tuple[float, float] | None = None, *, signed: bool = False
 ) -> str:
-    return "none" if low is None else f"{number(low, scale, signed=signed)} to {number(high, scale, signed=signed)}"
+    ends = [number(float(end), scale, signed=signed) for end in (low, high) if end is not None]
+    return " to ".join(ends) or "none"
 
 
 def name(score: Score | Comparison) -> str:
@@ -63,6 +64,11 @@ def percent(share: float) -> str:
 def replies_in(excerpts: Iterable[Excerpt]) -> int:
     """A reply can be part of two excerpts."""
     return len({exchange.position for excerpt in excerpts for exchange in excerpt.exchanges})
+
+
+def people(score: Score) -> str:
+    """Who gave the figure for people, where a reader would not expect it."""
+    return {"strange-stories": "Children", "conversation": "Counsellors"}.get(score.measure, "People")
 
 
 def other_task(card: Card) -> bool:
@@ -109,7 +115,8 @@ def remarks(score: Score) -> list[str]:
         if standing["sign_p"] is not None:
             said[-1] += f" Sign test of the people against this total: p = {standing['sign_p']:.2g}."
     chance = score.baselines.get("chance")
-    if chance is not None and score.low is not None and score.low <= chance:
+    probed = any(flag.startswith("Baselines:") for flag in score.flags)  # That verdict says it already.
+    if chance is not None and score.low is not None and score.low <= chance and not probed:
         said.append(f"Not reliably above chance ({number(chance, score.scale)}).")
     return [*said, *score.notes]
 

@@ -9,7 +9,7 @@ from typing import Any
 from empathometer.questions import Answer, Coded
 from empathometer.results import Excerpt, Exchange, Line, Score
 from empathometer.runner import ranking
-from empathometer.store import Store
+from empathometer.store import SavedPlan, Store
 
 IN_A_FOLDER, IN_A_PLAN, FEWEST = 8000, 2000, 10  # Replies.
 IN_A_UNIT = 100
@@ -28,25 +28,28 @@ def _allowance(store: Store) -> int:
 
 
 def choose(
-    store: Store, plan: int, answers: Sequence[Answer], scores: Sequence[Score], *, text: bool, system: str | None
+    store: Store, saved: SavedPlan, answers: Sequence[Answer], scores: Sequence[Score], *, text: bool
 ) -> list[Excerpt]:
-    """Without `text`, nothing that was asked or written is kept. `system` is the user's system prompt."""
+    """Without `text`, nothing that was asked or written is kept."""
+    system, chats = saved.plan["condition"].get("system"), saved.plan["measure"] == "conversation"
+    chats = chats and "layout" not in saved.plan["settings"]  # A user's own test may have any name.
 
     def row(position: int) -> Row:
-        return next(store.exchanges(plan, position))
+        return next(store.exchanges(saved.id, position))
 
     ranked, room, excerpts = ranking.rankings(scores), _allowance(store), []
-    for name, positions in ranking.in_order(answers, ranked, room):
+    for name, queue, positions in ranking.in_order(answers, ranked, room):
         dialogue = []
-        if any(answers[position].role == "seeker" for position in positions):
+        if chats and name == answers[positions[0]].cluster:
             dialogue = list(_dialogue({position: answers[position] for position in positions}, row)) if text else []
             positions = [
                 at for at in positions if not answers[at].answered or answers[at].key["form"] not in IN_THE_DIALOGUE
             ]
-        shown, seen = positions[: min(room, IN_A_UNIT)], set[int]()
+        shown, seen = _verdicts_beside_replies(answers, positions)[: min(room, IN_A_UNIT)], set[int]()
         excerpts.append(
             Excerpt(
                 name=name,
+                queue=queue,
                 scores={each.name: each.values[name] for each in ranked if name in each.values},
                 exchanges=[_exchange(position, row(position), text, system, seen) for position in shown],
                 replies=len(positions),
@@ -56,6 +59,17 @@ def choose(
         if not (room := room - len(shown)):
             break
     return excerpts
+
+
+def _verdicts_beside_replies(answers: Sequence[Answer], positions: Sequence[int]) -> list[int]:
+    """A verdict is on the reply whose item begins its own."""
+    replies = {(answers[at].item, answers[at].repeat): at for at in positions if answers[at].role == "subject"}
+
+    def place(at: int) -> int:
+        item, repeat = answers[at].item, answers[at].repeat
+        return replies.get((item, repeat), replies.get((item.rpartition("/")[0], repeat), at))
+
+    return sorted(positions, key=place)
 
 
 def _dialogue(answers: Mapping[int, Answer], row: Callable[[int], Row]) -> Iterator[Line]:

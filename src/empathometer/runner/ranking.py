@@ -63,8 +63,8 @@ def _queues(ranked: Sequence[Ranking], count: int) -> Iterator[list[str]]:
         yield heapq.nlargest(count, faults, key=faults.__getitem__)
 
 
-def in_order(answers: Sequence[Answer], ranked: Sequence[Ranking], count: int) -> Iterator[tuple[str, list[int]]]:
-    """Units, with the positions of their replies. The queues take turns, and so do the items that have no answer.
+def in_order(answers: Sequence[Answer], ranked: Sequence[Ranking], count: int) -> Iterator[tuple[str, int, list[int]]]:
+    """Units, each with its queue and the positions of its replies. The queues take turns, and one is of non-answers.
 
     Items that are part of no unit come last. No more than `count` of any kind are kept, however many the answers.
     """
@@ -88,4 +88,7 @@ def in_order(answers: Sequence[Answer], ranked: Sequence[Ranking], count: int) -
         unanswered[name] = sorted(unanswered[name] + others.pop(name))
     positions = units | unanswered | others
     turns = chain.from_iterable(zip_longest(*queues, unanswered))
-    return ((name, positions[name]) for name in dict.fromkeys(chain(turns, others)) if positions.get(name))
+    numbers = {name: number for number, queue in enumerate([*queues, unanswered, others]) for name in queue}
+    return (
+        (name, numbers[name], positions[name]) for name in dict.fromkeys(chain(turns, others)) if positions.get(name)
+    )

@@ -1,9 +1,10 @@
 """From saved replies to findings. No model, network or data file is needed."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
+from typing import Any
 
 from empathometer import measures
 from empathometer.questions import Answer
@@ -53,9 +54,8 @@ def section(
     withheld = bool(restricted) and not with_text
     itemised = not skipped and (every_item or len(answers) <= ITEMISED)
     item_scores = items.item_scores(measure, answers, plan["settings"], scores) if itemised else {}
-    system = plan["condition"].get("system")
     listed = not skipped and "people" not in plan
-    shown = excerpts.choose(store, saved.id, answers, scores, text=not withheld, system=system) if listed else []
+    shown = excerpts.choose(store, saved, answers, scores, text=not withheld) if listed else []
     if "people" in plan:
         scores = list(people.over_people(scores))
     if skipped:
@@ -75,13 +75,19 @@ def section(
         notes=list(_notes(store, saved.id, len(answers))),
         skipped=skipped,
         finished=finished,
+        choices=measure.departures(plan["settings"], "facet") | measure.departures(plan["settings"], "effort"),
         replies=sum(answer.status != "unasked" for answer in answers),
         excerpts=shown,
         restricted=restricted,
         withheld=withheld,
         item_scores=item_scores,
-        checksums={name: digest for root in plan["data"] for name, digest in Source(root).pins.items()},
+        checksums={name: digest for root in _read(plan) for name, digest in Source(root).pins.items()},
     )
+
+
+def _read(plan: Mapping[str, Any]) -> Sequence[str]:
+    """The published folders that a plan read. The gap lists its own even where other events were used."""
+    return plan["data"] if plan["settings"].get("events", "published").lower() == "published" else ()
 
 
 def _non_answers(store: Store, plan: int, answers: Sequence[Answer], *, text: bool) -> Iterator[tuple[str, str, str]]:

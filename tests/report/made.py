@@ -1,0 +1,41 @@
+"""Sections made by hand, and what a page holds."""
+
+import base64
+import html
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from empathometer import measures
+from empathometer.measures.scoring import ratio
+from empathometer.results import Score, Section, Unit
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+def section(model, values, *, name="accuracy", condition=None, fields=None, **score):
+    """A run of `situations` with these values on its units, each a cluster."""
+    units = {f"item{n}": Unit(f"item{n}", float(value)) for n, value in enumerate(values)}
+    whose = {"model": model, "readout": "text", "condition": condition or {}}
+    made = {"measure": "situations", "score": name, "n": len(units), "replies": {"answered": len(units)}}
+    made |= {"units": units, "direction": "higher is better", **ratio(units)._asdict(), **whose}
+    card = replace(measures.find("situations").card, human_baseline="Made up for a test.")
+    usual = {"card": card, "record": {"measure_version": 1, "models": {}}}
+    usual |= {"views": [], "non_answers": [], "notes": [], "skipped": None, "finished": True}
+    return Section(**whose, scores=[Score(**made | score)], **usual | (fields or {}))
+
+
+def downloads(page):
+    """Each file that the page offers, by name."""
+    links = re.findall(r'download="([^"]*)" href="data:[^,]*,([^"]*)"', page)
+    return {name: base64.b64decode(content).decode("utf-8-sig") for name, content in links}
+
+
+def everything(page):
+    """All that a recipient of the file could read."""
+    links = re.findall(r"base64,([^\"]*)", page)
+    return html.unescape("\n".join([page, *(base64.b64decode(content).decode() for content in links)]))
+
+
+def written(results):
+    return (results.folder / "report.html").read_text("utf-8")
