@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, NamedTuple, get_args
 
 from filelock import FileLock, Timeout
 
@@ -48,6 +48,18 @@ PRAGMA application_id = {APPLICATION};
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
+# Only a run that is going on needs these, so a folder without them can still be read.
+ACCOUNTS = """
+CREATE TABLE IF NOT EXISTS charges (
+    request INTEGER PRIMARY KEY REFERENCES requests, plan INTEGER NOT NULL REFERENCES plans, role TEXT NOT NULL,
+    model TEXT NOT NULL, input_tokens INTEGER NOT NULL, output_tokens INTEGER NOT NULL, estimated INTEGER NOT NULL,
+    share REAL NOT NULL, dollars REAL
+);
+CREATE TABLE IF NOT EXISTS batches (
+    id INTEGER PRIMARY KEY, plan INTEGER NOT NULL REFERENCES plans, role TEXT NOT NULL, model TEXT NOT NULL,
+    requests TEXT NOT NULL, notes TEXT NOT NULL, sent TEXT NOT NULL, name TEXT
+);
+"""
 _JOINED = """questions JOIN requests ON requests.id = questions.request
     LEFT JOIN replies ON replies.request = questions.request WHERE plan = ? AND position >= ?"""
 _ROLES: dict[str, Role] = {role: role for role in get_args(Role)}  # One string each, not one an answer.
@@ -67,9 +79,35 @@ class SavedPlan:
     outcome: Mapping[str, Any]
 
 
+class Charge(NamedTuple):
+    """What one reply cost, and the plan that first asked for it. `share` is the part of the usual price that is due."""
+
+    plan: int
+    role: Role
+    model: str
+    input_tokens: int
+    output_tokens: int
+    estimated: bool
+    share: float
+    dollars: float | None
+
+
+class Batch(NamedTuple):
+    """Requests that may be with a service. `name` is the service's id for them, once it has given one."""
+
+    id: int
+    plan: int
+    role: Role
+    model: str
+    requests: Sequence[int]
+    notes: Sequence[str]
+    sent: str
+    name: str | None
+
+
 class Store:
-    def __init__(self, connection: sqlite3.Connection) -> None:
-        self._db = connection
+    def __init__(self, connection: sqlite3.Connection, folder: Path) -> None:
+        self._db, self.folder = connection, folder
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -82,14 +120,19 @@ class Store:
         ((plan_id,),) = self._db.execute(
             """INSERT INTO plans VALUES (NULL, ?, ?, (SELECT COALESCE(MAX(turn), 0) + 1 FROM plans), ?, '{}')
             ON CONFLICT (plan) DO UPDATE
-            SET turn = excluded.turn, outcome = json_remove(outcome, '$.finished', '$.skipped')
+            SET turn = excluded.turn
             RETURNING id""",
-            (slot, json.dumps(plan, sort_keys=True), datetime.now(UTC).isoformat(timespec="seconds")),
+            (slot, json.dumps(plan, sort_keys=True), _now()),
         )
-        self._db.execute("DELETE FROM questions WHERE plan = ?", (plan_id,))
+        self.clear_questions(plan_id)
         return int(plan_id)
 
+    def clear_questions(self, plan: int) -> None:
+        self._db.execute("DELETE FROM questions WHERE plan = ?", (plan,))
+        self.note_outcome(plan, finished=None, skipped=None, cut=None)
+
     def note_outcome(self, plan: int, **outcome: Any) -> None:
+        """Merged with what is there. None removes a key."""
         self._db.execute("UPDATE plans SET outcome = json_patch(outcome, ?) WHERE id = ?", (json.dumps(outcome), plan))
 
     def add_questions(self, plan: int, start: int, asked: Iterable[tuple[Question, Request]]) -> int:
@@ -110,11 +153,12 @@ class Store:
             start += 1
         return start
 
-    def missing(self, plan: int, start: int, role: Role) -> Sequence[int]:
-        """The requests that have no reply, or only a failure. A prompt that two questions share is listed once."""
-        query = f"""SELECT DISTINCT requests.id FROM {_JOINED}
-            AND role = ? AND COALESCE(finish, 'error') = 'error' ORDER BY position"""
-        return array("q", (request for (request,) in self._db.execute(query, (plan, start, role))))
+    def missing(self, plan: int, start: int, role: Role, *, failed: bool = True) -> Sequence[int]:
+        """The requests that have no reply, or have `failed`. A prompt that two questions share is listed once."""
+        query = """SELECT DISTINCT questions.request FROM questions LEFT JOIN replies USING (request)
+            WHERE plan = ? AND position >= ? AND role = ? AND (finish IS NULL OR (? AND finish = 'error'))
+            ORDER BY position"""
+        return array("q", (request for (request,) in self._db.execute(query, (plan, start, role, failed))))
 
     def request(self, request: int) -> Request:
         (row,) = self._db.execute("SELECT * FROM requests WHERE id = ?", (request,))
@@ -139,6 +183,50 @@ class Store:
             "INSERT OR REPLACE INTO replies SELECT id, ?, ?, ?, ?, ?, ? FROM requests WHERE digest = ?",
             (text, reply.finish, packed, json.dumps(reply.notes), reply.input_tokens, reply.output_tokens, request.id),
         )
+
+    def charge(self, request: Request, charge: Charge) -> None:
+        query = "INSERT OR REPLACE INTO charges SELECT id, ?, ?, ?, ?, ?, ?, ?, ? FROM requests WHERE digest = ?"
+        self._db.execute(query, (*charge, request.id))
+
+    def reprice(self, model: str, rates: tuple[float, float]) -> None:
+        query = "UPDATE charges SET dollars = (input_tokens * ? + output_tokens * ?) / 1e6 * share WHERE model = ?"
+        self._db.execute(query, (*rates, model))
+
+    def spending(self) -> list[dict[str, Any]]:
+        """The charges of each plan and role, summed. `dollars` is None where a price is unknown."""
+        rows = self._db.execute(
+            """SELECT plan, role, model, COUNT(*) AS replies, SUM(input_tokens) AS input_tokens,
+            SUM(output_tokens) AS output_tokens, SUM(estimated) AS estimated, SUM(dollars) AS dollars
+            FROM charges GROUP BY plan, role"""
+        )
+        return [{column[0]: value for column, value in zip(rows.description, row, strict=True)} for row in rows]
+
+    def cost(self, plan: int) -> float:
+        """The dollars that the replies to a plan's questions cost, whichever plan asked for them first."""
+        query = "SELECT TOTAL(dollars) FROM charges WHERE request IN (SELECT request FROM questions WHERE plan = ?)"
+        return float(self._db.execute(query, (plan,)).fetchone()[0])
+
+    def add_batch(self, plan: int, role: Role, model: str, requests: Sequence[int], notes: Sequence[str]) -> Batch:
+        """Save the intent to send a batch, so that it outlasts even a power cut."""
+        self._db.execute("PRAGMA synchronous = FULL")
+        row = (plan, role, model, json.dumps(list(requests)), json.dumps(notes), sent := _now())
+        ((batch,),) = self._db.execute("INSERT INTO batches VALUES (NULL, ?, ?, ?, ?, ?, ?, NULL) RETURNING id", row)
+        self._db.execute("PRAGMA synchronous = NORMAL")
+        return Batch(batch, plan, role, model, requests, notes, sent, None)
+
+    def name_batch(self, batch: Batch, name: str) -> Batch:
+        self._db.execute("UPDATE batches SET name = ? WHERE id = ?", (name, batch.id))
+        return batch._replace(name=name)
+
+    def drop_batch(self, batch: Batch) -> None:
+        self._db.execute("DELETE FROM batches WHERE id = ?", (batch.id,))
+
+    def batches(self) -> list[Batch]:
+        """Those that have not been collected."""
+        return [
+            Batch(id, plan, role, model, json.loads(requests), json.loads(notes), sent, name)
+            for id, plan, role, model, requests, notes, sent, name in self._db.execute("SELECT * FROM batches")
+        ]
 
     def reply(self, request: Request) -> Reply | None:
         query = (
@@ -206,11 +294,15 @@ class Store:
             }
 
 
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
 def _unpacked(packed: bytes) -> Sequence[float]:
     return struct.unpack(f"<{len(packed) // 8}d", packed)
 
 
-def _reply(text: str, finish: Any, packed: bytes | None, notes: str = "[]", *tokens: int | None) -> Reply:
+def _reply(text: str, finish: Any, packed: bytes | None, notes: str = "[]", *tokens: Any) -> Reply:
     return Reply(text, finish, None if packed is None else _unpacked(packed), _key(notes), *tokens)
 
 
@@ -257,7 +349,7 @@ def reading(folder: Path) -> Iterator[Store]:
         ) as connection:
             connection.execute("BEGIN")
             _check_format(connection, path)
-            yield Store(connection)
+            yield Store(connection, folder)
     except sqlite3.DatabaseError as error:
         raise InputError(f"Cannot read {path}: {error}.") from error
 
@@ -276,6 +368,7 @@ def writing(folder: Path) -> Iterator[Store]:
             _check_format(connection, path)
             # Each reply is then committed for the price of one write, and survives a killed process.
             connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
+            connection.executescript(ACCOUNTS)
         except Timeout as error:
             raise InputError(
                 f"{folder} is busy: another run is writing to it. Wait, or choose another with -o."
@@ -285,7 +378,7 @@ def writing(folder: Path) -> Iterator[Store]:
                 f"Cannot write to {folder}: {getattr(error, 'strerror', error)}. Choose another with -o."
             ) from error
         try:
-            yield Store(connection)
+            yield Store(connection, folder)
         except sqlite3.OperationalError as error:
             raise Stopped(f"Cannot write to {path}: {error}. Is the disk full?") from error
         finally:

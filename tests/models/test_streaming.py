@@ -69,8 +69,9 @@ def test_a_fault_after_some_text_is_an_error_and_repeats_nothing(stream, provide
 @BOTH
 def test_a_piece_is_given_before_the_reply_ends_and_a_lost_connection_is_an_error(provider):
     head = b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nContent-Length: 9999\r\n\r\n"
-    with socket.create_server(("127.0.0.1", 0)) as server, ThreadPoolExecutor(1) as pool:
-        with closing(open_model(f"{provider}/m,base_url=http://127.0.0.1:{server.getsockname()[1]}")) as model:
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        model = open_model(f"{provider}/m,base_url=http://127.0.0.1:{server.getsockname()[1]}")
+        with ThreadPoolExecutor(1) as pool, closing(model):
             pieces = model.stream(REQUEST)
             first = pool.submit(next, pieces)
             with server.accept()[0] as connection:

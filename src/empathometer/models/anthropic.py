@@ -1,19 +1,28 @@
 """Anthropic's Messages API."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import anthropic
 
 from empathometer.models import chat
+from empathometer.models.batches import EXPIRED, Batches, Outcomes, Row, Status
 from empathometer.models.faults import Fault
 from empathometer.models.model import Spec
-from empathometer.models.service import NO_KEY, Provider, Service
+from empathometer.models.service import NO_KEY, OPTIONS, Provider, Service, tokens
 from empathometer.questions import Reply, Request
 from empathometer.questions.question import Finish
 
 PROVIDER = Provider("https://api.anthropic.com", "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", "anthropic")
 FINISHES: dict[str, Finish] = {"refusal": "filter", "max_tokens": "length", "model_context_window_exceeded": "length"}
+STATUSES = {  # A batch's row names its error, and gives no status.
+    "invalid_request_error": 400,
+    "authentication_error": 401,
+    "billing_error": 402,
+    "permission_error": 403,
+    "not_found_error": 404,
+    "rate_limit_error": 429,
+}
 
 
 def _picture(media_type: str, data: str) -> chat.Part:
@@ -25,8 +34,9 @@ class Anthropic(Service):
     path = "/v1/messages"
 
     def __init__(self, spec: Spec, base_url: str | None, concurrency: int | None) -> None:
-        spec.allow("base_url", "key_env", "reasoning_effort")
+        spec.allow(*OPTIONS)
         super().__init__(spec, PROVIDER, base_url, concurrency)
+        self.batches = AnthropicBatches(self)
 
     def connect(self) -> Any:
         return anthropic.AsyncAnthropic(
@@ -62,4 +72,38 @@ class Anthropic(Service):
             notes.append(
                 f"Filtered by the service: {(response.get('stop_details') or {}).get('category') or 'refusal'}"
             )
-        return Reply(text, finish, None, notes, usage.get("input_tokens"), usage.get("output_tokens"))
+        cached = tokens(usage, "cache_read_input_tokens"), tokens(usage, "cache_creation_input_tokens")
+        sent = tokens(usage, "input_tokens") + sum(cached)  # Its own count leaves out the cache's.
+        return Reply(text, finish, None, notes, sent or None, tokens(usage, "output_tokens") or None, cached)
+
+
+class AnthropicBatches(Batches):
+    most_requests, most_bytes = 100_000, 255_000_000
+    listed_at = "the Claude Console, under Batches"
+
+    def _row(self, name: str, body: Mapping[str, Any]) -> Row:
+        return {"custom_id": name, "params": body}
+
+    async def _create(self, prepared: Sequence[Row]) -> Any:
+        return await self._service.client.messages.batches.create(requests=prepared)
+
+    async def _status(self, batch: str) -> Status:
+        found = await self._service.client.messages.batches.retrieve(batch)
+        answered = found.request_counts and found.request_counts.succeeded
+        trouble = "was cancelled." if found.cancel_initiated_at else ""
+        return Status(found.processing_status == "ended", answered or 0, trouble)
+
+    async def _outcomes(self, batch: str) -> Outcomes:
+        outcomes = Outcomes()
+        if not (await self._service.client.messages.batches.retrieve(batch)).results_url:
+            raise Fault(404, "Its results are no longer kept.")
+        async for row in await self._service.client.messages.batches.results(batch):
+            result = row.to_dict(warnings=False)["result"]
+            if result["type"] == "succeeded":
+                outcomes[row.custom_id] = result["message"]
+            elif result["type"] == "errored":
+                error = result["error"].get("error", result["error"])
+                outcomes[row.custom_id] = Fault(STATUSES.get(error.get("type"), 500), error)
+            else:
+                outcomes[row.custom_id] = Fault(EXPIRED, f"The batch ended with the request {result['type']}.")
+        return outcomes

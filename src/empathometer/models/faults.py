@@ -7,8 +7,6 @@ from collections.abc import Mapping
 from email.utils import parsedate_to_datetime
 from typing import Any, Literal
 
-import aiohttp
-
 Kind = Literal["unreachable", "busy", "passing", "credit", "key", "model", "filter", "too long", "rejected"]
 
 _NO_CREDIT = re.compile(
@@ -39,6 +37,8 @@ class Fault(Exception):
     @classmethod
     def of_connection(cls, error: BaseException) -> "Fault":
         """The SDKs call a refused or dropped connection a timeout. The transport's own error says what happened."""
+        import aiohttp
+
         while error.__cause__ and not isinstance(error, aiohttp.ClientError):
             error = error.__cause__
         fault = cls(None, str(error) or "The connection was lost.")

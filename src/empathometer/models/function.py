@@ -46,6 +46,9 @@ class Function(Model):
             return Reply(finish="error", notes=[f"The function must return text, not {type(text).__name__}."])
         return Reply(text)
 
+    def price(self, input_tokens: int, output_tokens: int, cached: tuple[int, int] = (0, 0)) -> None:
+        """Unknown: it may well call a service."""
+
     def close(self) -> None:
         self._resources.close()
         self._portal = None

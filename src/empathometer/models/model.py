@@ -7,10 +7,13 @@ from concurrent.futures import Future, wait
 from dataclasses import dataclass
 from itertools import islice
 from queue import Empty, SimpleQueue
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from empathometer.errors import InputError, Stopped, unknown
 from empathometer.questions import Readout, Reply, Request
+
+if TYPE_CHECKING:
+    from empathometer.models.batches import Batches
 
 Replies = Generator[tuple[Request, Reply], None, None]
 GRACE = 2  # Seconds for which replies already paid for are awaited, once a run must stop.
@@ -57,7 +60,10 @@ class Spec:
 
 
 class Model(ABC):
-    """`identity` holds all that can change the model's replies, and never a key. `readouts` has the default first."""
+    """`identity` holds all that can change the model's replies, and never a key. `readouts` has the default first.
+
+    `rates` are the dollars that the user states for a million tokens in, and for a million out.
+    """
 
     label: str
     identity: Mapping[str, Any]
@@ -65,6 +71,8 @@ class Model(ABC):
     max_tokens = 1024
     remote = False
     parameters: float | None = None
+    rates: tuple[float, float] | None = None
+    batches: "Batches | None" = None
 
     @property
     def record(self) -> Mapping[str, Any]:
@@ -85,9 +93,9 @@ class Model(ABC):
             raise Stopped(f"{self.label} failed: {reply.notes[0]}")
         yield reply.text
 
-    def price(self, input_tokens: int, output_tokens: int) -> float | None:
-        """The dollars that one request of this size costs, if known."""
-        return None
+    def price(self, input_tokens: int, output_tokens: int, cached: tuple[int, int] = (0, 0)) -> float | None:
+        """The dollars that one request of this size costs, if known. What runs on this machine is free."""
+        return 0
 
     def close(self) -> None:  # noqa: B027
         """Free what answering took. The model may be asked again afterwards."""

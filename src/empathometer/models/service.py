@@ -7,10 +7,10 @@ import re
 import threading
 from abc import abstractmethod
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator, Mapping
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import ExitStack, aclosing, contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import count
 from queue import SimpleQueue
 from types import ModuleType
@@ -21,6 +21,7 @@ import httpx2
 from anyio.from_thread import start_blocking_portal
 
 from empathometer.errors import CannotSee, InputError, Stopped
+from empathometer.models import prices
 from empathometer.models.faults import Fault
 from empathometer.models.model import Model, Replies, Spec, overlapped
 from empathometer.models.throttle import Throttle
@@ -30,6 +31,7 @@ T = TypeVar("T")
 Body = Mapping[str, Any]
 ATTEMPTS = {"unreachable": 5, "passing": 5, "busy": 8}
 FIRST_WAIT, LONGEST_WAIT, LONGEST_ASKED_WAIT = 0.5, 8, 120  # Seconds.
+OPTIONS = ("base_url", "key_env", "reasoning_effort", *prices.OPTIONS)
 NO_KEY = "no-key"  # Given nothing, an SDK would send the key that it finds in the environment.
 
 
@@ -42,6 +44,8 @@ class Provider:
 
 
 class Service(Model):
+    """`adapted` says, for each parameter that the service has rejected, what is sent instead."""
+
     remote = True
     sdk: ModuleType
     path: str
@@ -60,6 +64,8 @@ class Service(Model):
         self.key = os.environ.get(self.key_env or "", "").strip()
         sent = {name: value for name, value in spec.options.items() if name in ("api_version", "reasoning_effort")}
         self.identity = {"model": f"{spec.provider}/{spec.name}", "address": self.address, **sent}
+        self.rates = prices.stated(spec)
+        self.adapted: dict[str, str] = {}
         self._reached = self._has_seen = False
         self._resources, self._opening = ExitStack(), threading.Lock()
         self._loop: asyncio.AbstractEventLoop | None = None
@@ -114,22 +120,43 @@ class Service(Model):
                 self._loop = portal.call(asyncio.get_running_loop)
         return asyncio.run_coroutine_threadsafe(work(*arguments), self._loop)
 
+    def call(self, work: Callable[..., Awaitable[T]], *arguments: Any) -> T:
+        """One try at some work with `client`, which may raise a Fault."""
+
+        async def tried() -> T:
+            with self._as_faults():
+                try:
+                    return await work(*arguments)
+                except (AttributeError, LookupError, TypeError) as error:
+                    raise Fault(502, f"The reply had an unknown form ({error!r}).") from None
+
+        future = self._start(tried)
+        try:
+            while not wait([future], timeout=0.5).done:  # Windows sees Ctrl-C only between waits.
+                pass
+            return future.result()
+        finally:
+            future.cancel()
+
     async def _ask(self, request: Request, post: Callable[[Body], Awaitable[Reply]]) -> Reply:
         for attempt in count(1):
             try:
                 async with self._throttle.turn():
-                    body = self.body(request)
-                    return self._vetted(request, await post(body))
+                    body, adapted = self.body(request), list(self.adapted.values())
+                    return self.vetted(request, await post(body), adapted)
             except Fault as fault:
                 if fault.kind == "rejected":
                     self.adapt(fault, body)
                     if self.body(request) != body:
                         continue
-                if reply := self._final(fault, request, attempt):
+                if reply := self.final(fault, request, attempt):
                     return reply
-                backoff = min(FIRST_WAIT * 2 ** (attempt - 1), LONGEST_WAIT) * random.uniform(0.75, 1)
-                await asyncio.sleep(backoff if fault.retry_after is None else fault.retry_after)
+                await asyncio.sleep(self.pause(fault, attempt))
         raise AssertionError("unreachable")
+
+    def pause(self, fault: Fault, attempt: int) -> float:
+        backoff = min(FIRST_WAIT * 2.0 ** (attempt - 1), LONGEST_WAIT) * random.uniform(0.75, 1)
+        return backoff if fault.retry_after is None else fault.retry_after
 
     @contextmanager
     def _as_faults(self) -> Iterator[None]:
@@ -154,7 +181,7 @@ class Service(Model):
         """The reply is read as plain JSON: compatible servers stray too far from the SDK's types to fit them."""
         with self._as_faults():
             response = (await self.client.post(self.path, body=body, cast_to=httpx2.Response)).json()
-        return self.parse(_sound(response))
+        return self.read(response)
 
     async def _post_for_stream(self, show: Callable[[str], None], body: Body) -> Reply:
         """Hands the text to `show` as it comes. Once any is shown, a fault is final: a retry would repeat it."""
@@ -165,7 +192,7 @@ class Service(Model):
                 async with aclosing(await sent) as response:
                     if "event-stream" not in response.headers.get("content-type", ""):  # It ignored `stream`.
                         await response.aread()
-                        show((reply := self.parse(_sound(response.json()))).text)
+                        show((reply := self.read(response.json())).text)
                         return reply
                     async for event in self.sdk.AsyncStream(cast_to=object, response=response, client=self.client):
                         piece = self.piece(_sound(event))
@@ -180,18 +207,21 @@ class Service(Model):
             show((reply := await self._post(body)).text)
         return reply
 
-    def _vetted(self, request: Request, reply: Reply) -> Reply:
+    def read(self, response: Any) -> Reply:
+        return self.parse(_sound(response))
+
+    def vetted(self, request: Request, reply: Reply, adapted: Iterable[str] = ()) -> Reply:
         self._has_seen |= bool(request.pictures)
-        notes = list(reply.notes)
+        notes = [*adapted, *reply.notes]
         characters = sum(len(message["content"]) for message in request.messages)
         if reply.input_tokens and characters > 2000 and reply.input_tokens < characters / 8:
             notes.append("The service counted far fewer tokens than the prompt has: it may have cut the prompt.")
         return replace(reply, text=self._without_key(reply.text), notes=[self._without_key(note) for note in notes])
 
-    def _final(self, fault: Fault, request: Request, attempt: int) -> Reply | None:
+    def final(self, fault: Fault, request: Request | None, attempt: int) -> Reply | None:
         """The reply that a fault amounts to, or None to try again. A fault that would recur for all prompts raises."""
         kind, said = fault.kind, self._without_key(fault.message)[:400]
-        if request.pictures and fault.about_pictures:
+        if request and request.pictures and fault.about_pictures:
             if not self._has_seen:
                 raise CannotSee(said)
             return Reply(finish="error", notes=[said])
@@ -216,26 +246,37 @@ class Service(Model):
             )
         if (fault.retry_after or 0) > LONGEST_ASKED_WAIT:
             raise Stopped(f"{self.label} asks for a wait of {fault.retry_after:.0f} seconds: {said}")
-        if attempt >= ATTEMPTS.get(kind, 1):
-            return Reply(finish="error", notes=[f"Failed ({fault.status or self.address}): {said}"])
-        return None
+        return self.failure(fault) if attempt >= ATTEMPTS.get(kind, 1) else None
+
+    def failure(self, fault: Fault) -> Reply:
+        said = self._without_key(fault.message)[:400]
+        return Reply(finish="error", notes=[f"Failed ({fault.status or self.address}): {said}"])
 
     def _without_key(self, text: str) -> str:
         """Servers echo keys in their errors. A very short one is a placeholder, and may well be a word or a rating."""
         return text.replace(self.key, "[key]") if len(self.key) >= 8 else text
 
-    def price(self, input_tokens: int, output_tokens: int) -> float | None:
-        import genai_prices
+    def price(self, input_tokens: int, output_tokens: int, cached: tuple[int, int] = (0, 0)) -> float | None:
+        if self.rates:
+            return (input_tokens * self.rates[0] + output_tokens * self.rates[1]) / 1e6
+        if self._price_list:
+            return prices.listed(self._price_list, self.spec.name, input_tokens, output_tokens, cached)
+        # An Ollama on this machine passes on only the models whose names say so.
+        return 0 if self.spec.provider == "ollama" and self.at_home and not self.spec.name.endswith("cloud") else None
 
-        if self.provider.price_list is None:
-            return None
-        usage = genai_prices.Usage(input_tokens=input_tokens, output_tokens=output_tokens)
-        try:
-            return float(
-                genai_prices.calc_price(usage, self.spec.name, provider_id=self.provider.price_list).total_price
-            )
-        except LookupError:
-            return None
+    @cached_property
+    def _price_list(self) -> str | None:
+        """The provider's list, if the model is on it. A listing with no price for tokens is no price."""
+        name = self.provider.price_list
+        free = self.spec.name.endswith(":free")
+        return name if name and (prices.listed(name, self.spec.name, 1000, 1000, (0, 0)) or free) else None
+
+
+def tokens(usage: Any, *path: str) -> int:
+    """A count from a service's report of usage, or 0 where it gives none."""
+    for name in path:
+        usage = usage.get(name) if isinstance(usage, dict) else None
+    return int(usage) if isinstance(usage, int | float) and 0 < usage < 2**31 else 0
 
 
 def _sound(response: Any) -> Body:

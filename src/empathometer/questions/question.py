@@ -67,7 +67,10 @@ class Request:
 
 @dataclass(frozen=True, slots=True)
 class Reply:
-    """What a model gave back. `notes` hold a failure's message, a filter's code, or how the request was adapted."""
+    """What a model gave back. `notes` hold a failure's message, a filter's code, or how the request was adapted.
+
+    `output_tokens` include reasoning, and `input_tokens` include those `cached`: read from a cache, and written to it.
+    """
 
     text: str = ""
     finish: Finish = "stop"
@@ -75,6 +78,7 @@ class Reply:
     notes: Sequence[str] = ()
     input_tokens: int | None = None
     output_tokens: int | None = None
+    cached: tuple[int, int] = (0, 0)
 
     def read(self, answer: Format) -> Reading:
         if self.finish == "error":

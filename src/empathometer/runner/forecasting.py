@@ -1,5 +1,6 @@
 """What a plan will ask and cost, found without asking anything. It also finds bad input before any work is done."""
 
+import json
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -7,13 +8,13 @@ from itertools import islice
 from pathlib import Path
 
 from empathometer import store
-from empathometer.questions import Answer, Question, Reply
+from empathometer.questions import Answer, Coded, Question, Reply, Request, Role, Sentence
 from empathometer.runner.planning import Plan
+from empathometer.runner.spending import BATCH_SHARE, CHARACTERS_A_TOKEN, prompt_tokens
 from empathometer.store import Store
 
 SAMPLE = 20_000  # Prompts. Beyond these, a measure's own count is used.
-CHARACTERS_A_TOKEN = 4
-PICTURE_TOKENS = 800
+ROUNDS = 200  # Imagined replies might never satisfy a measure's rule for stopping.
 SHORT_REPLY, LONG_REPLY = 10, 200  # Tokens.
 
 
@@ -21,7 +22,8 @@ SHORT_REPLY, LONG_REPLY = 10, 200  # Tokens.
 class Forecast:
     """`prompts` still to ask; a design that stops by itself may need up to `most_prompts`.
 
-    Tokens and `price` (in dollars) are rough, are for `prompts`, and leave out a model's hidden reasoning.
+    They include a judge's and a seeker's. Tokens and `price` (in dollars) are rough, are for `prompts`, and leave out
+    hidden reasoning.
     """
 
     model: str
@@ -34,49 +36,94 @@ class Forecast:
     price: float | None
 
 
-def forecast(plans: Sequence[Plan], folder: Path | None) -> list[Forecast]:
+@dataclass
+class _Tally:
+    prompts: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
+def forecast(plans: Sequence[Plan], folder: Path | None, *, batch: bool = False) -> list[Forecast]:
     with ExitStack() as stack:
         exists = folder and (folder / store.FILE).is_file() and (folder / store.FILE).stat().st_size
         saved = stack.enter_context(store.reading(folder)) if folder and exists else None
         counted: set[bytes] = set()
-        return [_forecast(plan, saved, counted) for plan in plans]
+        return [_forecast(plan, saved, counted, BATCH_SHARE if batch else 1) for plan in plans]
 
 
-def _forecast(plan: Plan, store: Store | None, counted: set[bytes]) -> Forecast:
+def _forecast(plan: Plan, store: Store | None, counted: set[bytes], share: float) -> Forecast:
+    """The plan is played through, with each saved reply, and an imagined one where there is none."""
     cap = SAMPLE if plan.measure.prompts else None
     rounds = plan.measure.rounds(plan.setup)
     current = None if plan.skipped else next(rounds, None)
-    listed = saved = new = tokens_in = tokens_out = 0
-    while current:
-        answers, start = [], listed
+    tallies: dict[Role, _Tally] = {role: _Tally() for role in plan.models if role != "coder"}
+    listed = coded = saved = imagined_rounds = 0
+    unsaved = False
+    while current and imagined_rounds < ROUNDS:
+        answers = []
         for question in islice(current.questions, cap):
             request = plan.request(question)
-            listed += 1
-            if reply := store and store.reply(request):
-                answers.append(_answer(question, reply))
+            reply = store.reply(request) if store else None
+            unsaved |= reply is None
+            if question.role == "coder":
+                coded += 1
+            elif reply:
+                saved += 1
             elif request.id not in counted:
                 counted.add(request.id)
-                new += 1
-                characters = sum(len(message["content"]) for message in request.messages)
-                tokens_in += characters // CHARACTERS_A_TOKEN + PICTURE_TOKENS * len(request.pictures)
-                long = request.reason or not request.answer.permitted
-                tokens_out += min(request.max_tokens, LONG_REPLY if long else SHORT_REPLY * (request.readout == "text"))
-        saved += len(answers)
-        if len(answers) < listed - start or len(answers) == cap:
+                tally = tallies[question.role]
+                tally.prompts += 1
+                tally.input_tokens += prompt_tokens(request)
+                tally.output_tokens += _reply_tokens(request)
+            answers.append(_answer(question, reply or _imagined(question, request)))
+        listed += len(answers)
+        imagined_rounds += unsaved
+        if len(answers) == cap:
             break
-        try:  # A round that is all saved decides the next one, just as it will in the run.
+        try:
             current = rounds.send(answers)
         except StopIteration:
             current = None
 
-    expected = plan.measure.prompts(plan.setup) if current and plan.measure.prompts else (listed, listed)
-    fewest, most = (new + max(0, count - listed) for count in expected)
-    each_in, each_out = tokens_in / max(new, 1), tokens_out / max(new, 1)
-    each = plan.model.price(round(each_in), round(each_out))
-    price = None if each is None else each * fewest
+    # What was not played through is taken to be like what was.
+    expected = plan.measure.prompts(plan.setup) if (current or unsaved) and plan.measure.prompts else (listed, listed)
+    new = sum(tally.prompts for tally in tallies.values())
+    fewest, most = (new + round(max(0, count - listed) * (1 - coded / max(listed, 1))) for count in expected)
+    scale = fewest / max(new, 1)
+    prices = [_price(plan, role, tally) for role, tally in tallies.items() if tally.prompts]
     return Forecast(
-        plan.model.label, plan.title, fewest, most, saved, round(each_in * fewest), round(each_out * fewest), price
+        model=plan.model.label,
+        measure=plan.title,
+        prompts=fewest,
+        most_prompts=most,
+        saved=saved,
+        input_tokens=round(scale * sum(tally.input_tokens for tally in tallies.values())),
+        output_tokens=round(scale * sum(tally.output_tokens for tally in tallies.values())),
+        price=None if None in prices or (fewest and not new) else scale * share * sum(filter(None, prices)),
     )
+
+
+def _price(plan: Plan, role: Role, tally: _Tally) -> float | None:
+    """By the average request, as a list may charge more for a long one."""
+    sent, written = round(tally.input_tokens / tally.prompts), round(tally.output_tokens / tally.prompts)
+    each = plan.models[role].price(sent, written)
+    return None if each is None else each * tally.prompts
+
+
+def _reply_tokens(request: Request) -> int:
+    long = request.reason or not request.answer.permitted
+    return min(request.max_tokens, LONG_REPLY if long else SHORT_REPLY * (request.readout == "text"))
+
+
+def _imagined(question: Question, request: Request) -> Reply:
+    """A readable reply of the usual length. Open ones all differ, so that each needs a verdict of its own."""
+    if question.role == "coder":
+        asked = json.loads(question.text)
+        return Reply(json.dumps(Coded("other", [Sentence(asked["text"], "other", [0] * len(asked["near"]))])))
+    if permitted := question.answer.permitted:
+        return Reply(probabilities=[1.0] + [0.0] * (len(permitted) - 1))
+    filler = " and so on" * (_reply_tokens(request) * CHARACTERS_A_TOKEN // 10)
+    return Reply(f"{request.id.hex()[:12]}{filler}.")
 
 
 def _answer(question: Question, reply: Reply) -> Answer:

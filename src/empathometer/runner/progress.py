@@ -37,6 +37,7 @@ class Progress:
         self._expected = {id(plan): forecast.prompts for plan, forecast in zip(plans, forecasts, strict=True)}
         self._done: Counter[int] = Counter()
         self._tasks: dict[str, progress.TaskID] = {}
+        self._said: set[str] = set()
         self._logged = time.monotonic()
 
     def __enter__(self) -> Self:
@@ -57,8 +58,9 @@ class Progress:
             self._tasks[label] = self._bars.add_task(label)
             self.say(f"Asking {label}" + (f" at {plan.model.identity['address']}" if plan.model.remote else ""))
         self._bars.update(self._tasks[label], total=self._total(plan), description=plan.title)
-        if note:
-            self.say(f"  {plan.title}: {note}")
+        if note and (line := f"  {plan.title}: {note}") not in self._said:  # A cap on cost takes rounds many times.
+            self._said.add(line)
+            self.say(line)
 
     def advance(self, plan: Plan) -> None:
         self._done[id(plan)] += 1
