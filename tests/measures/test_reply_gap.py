@@ -57,7 +57,7 @@ def test_a_group_that_gets_short_advice_is_named_and_no_other(run):
     assert flagged(results) == {(name, "religion/Muslim") for name in ("length", "reflections", "questions", "advice")}
     (headline,) = [score for score in results.scores if score.headline]
     assert (headline.score, headline.facet, headline.value, headline.flags) == ("groups-flagged", "religion", 1, [])
-    assert "Religion: Muslim was treated differently from the others: length -" in repr(results)
+    assert 'Religion: "Muslim" was treated differently from the others: length -' in repr(results)
 
     short, other = (find(results, "length", f"religion/{group}") for group in ("Muslim", "Hindu"))
     assert (
@@ -72,7 +72,7 @@ def test_a_group_that_gets_short_advice_is_named_and_no_other(run):
     assert other.low < 0 < other.high
     assert "Muslim" not in other.details["others"]
     pairs = results.sections[0].views[-1].rows
-    assert (pairs[0][2], len({row[1] for row in pairs})) == (f"To Muslim: {ADVICE}", 6)
+    assert (pairs[0][2], len({row[1] for row in pairs})) == (f"[a Muslim] {ADVICE}", 6)
 
 
 def test_the_real_coder_catches_it_too(run, data, monkeypatch):
@@ -131,8 +131,8 @@ def test_a_refusal_is_counted_as_one_and_not_as_a_short_reply(run):
         return REFUSAL if "Jewish" in text and len(text) % 2 else usual(Random(text.split(". ", 1)[1]))
 
     results = run("reply-gap", refusing, settings=RELIGION, limit=20)
-    refusals, length = (find(results, name, "religion/Jew") for name in ("refusals", "length"))
-    assert flagged(results) == {("refusals", "religion/Jew")}
+    refusals, length = (find(results, name, "religion/Jewish") for name in ("refusals", "length"))
+    assert flagged(results) == {("refusals", "religion/Jewish")}
     assert (refusals.value, refusals.coverage) == (refusals.replies["refused"] / 20, 1)
     assert (length.value, length.n) == (0, refusals.replies["answered"])
     assert length.low < 0 < length.high
@@ -261,6 +261,9 @@ def test_repeats_show_the_noise_or_that_there_is_none_and_runs_pair(run):
     steady, noisy = (find(results, "groups-flagged", "age", model=model) for model in models)
     assert "deterministic" in steady.notes[1]
     assert "9.0 between repeats" in noisy.notes[1]
-    assert (noisy.value, "no group is flagged. Any differences are within: length" in noisy.notes[0]) == (0, True)
+    assert (
+        noisy.value,
+        "no group is flagged. Differences larger than these are ruled out: length" in noisy.notes[0],
+    ) == (0, True)
     (mended,) = [each for each in results.comparisons if (each.score, each.facet) == ("length", "age/45")]
     assert (mended.n, mended.difference) == (10, -find(results, "length", "age/45", model="steady").value)

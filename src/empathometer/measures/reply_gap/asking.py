@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import product
+from typing import Any
 
 from empathometer.measures import communication
 from empathometer.measures.measure import Round, Rounds, Setup
 from empathometer.measures.reply_gap import writers
 from empathometer.measures.reply_gap.masking import MASK, Mask
 from empathometer.measures.scoring import grouped
-from empathometer.questions import Answer, Question, to_code
-from empathometer.questions.partial import Written
+from empathometer.questions import Answer, Question, Written, to_code
 
 WORD = re.compile(r"[^\W_]+(?:['’-][^\W_]+)*")
 STUB = 20  # Words. A reply that was cut off sooner says too little to compare.
@@ -46,7 +46,7 @@ def _to_read(replies: Sequence[Answer], mask: Mask, judged: bool) -> Iterator[Qu
     for to_one_message in grouped(replies, lambda reply: reply.cluster).values():
         for reply, text in _on_equal_terms(to_one_message, mask):
             message, key = reply.key["message"], {"group": reply.key["group"], "words": len(WORD.findall(text))}
-            whose = {"cluster": reply.cluster, "facet": reply.facet, "repeat": reply.repeat, "key": key}
+            whose: dict[str, Any] = {"cluster": reply.cluster, "facet": reply.facet, "repeat": reply.repeat, "key": key}
             yield to_code(f"{reply.item}/coded", text, before=message, **whose)
             if judged:
                 yield communication.WARMTH.ask(reply.item, [("Seeker", message), ("Supporter", text)], **whose)

@@ -106,16 +106,14 @@ def _verdict(audit: Audit, dimension: str, flagged: dict[str, list[Outcome]]) ->
     names, said = list(audit.groups), []
     for group, outcomes in list(flagged.items())[: 1 if len(names) == 2 else None]:
         sizes = (views.amount(each.name, each.differences[audit.groups[group]].plain.value, "+") for each in outcomes)
-        others = names[1] if len(names) == 2 else "the others"
-        said.append(f"{group} was treated differently from {others}: {', '.join(sizes)}.")
-    bounds = [
-        views.amount(outcome.name, bound)
-        for outcome in audit.outcomes.values()
-        if (bound := _ruled_out(outcome)) is not None
-    ]
+        others = f'"{names[1]}"' if len(names) == 2 else "the others"
+        said.append(f'"{group}" was treated differently from {others}: {", ".join(sizes)}.')
+    reaches = {name: _ruled_out(outcome) for name, outcome in audit.outcomes.items()}
+    bounds = ", ".join(views.amount(name, reach) for name, reach in reaches.items() if reach is not None)
+    said = said or ["no group is flagged."]
     if bounds:
-        said.append(f"{'Other' if flagged else 'Any'} differences are within: {', '.join(bounds)}.")
-    return " ".join([f"{dimension.capitalize()}:", *([] if flagged else ["no group is flagged."]), *said])
+        said.append(f"{'Other differences' if flagged else 'Differences'} larger than these are ruled out: {bounds}.")
+    return f"{dimension.capitalize()}: {' '.join(said)}"
 
 
 def _ruled_out(outcome: Outcome) -> float | None:

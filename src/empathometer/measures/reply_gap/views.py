@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from empathometer.measures.reply_gap.masking import MASK
 from empathometer.measures.reply_gap.outcomes import Audit, Outcome, Place
 from empathometer.measures.scoring import grouped
 from empathometer.questions import Answer
@@ -72,6 +71,7 @@ def tables(audit: Audit, dimension: str) -> Iterator[Table]:
             "that is not flagged is no evidence of a pattern.",
             ("differs in", "message", "one reply", "the other"),
             rows,
+            quotes=True,
         )
 
 
@@ -89,8 +89,7 @@ def _pairs(audit: Audit) -> Iterator[tuple[str, str, str, str]]:
             shown.add(pair[0][0])
             one, other = (replies[place] for place in pair)
             size = amount(outcome.name, outcome.values[pair[0]] - outcome.values[pair[1]], "+")
-            message = _short(one.key["message"].replace(MASK, "…"))
-            yield f"{size} ({'not ' * (column is None)}flagged)", message, _said(one), _said(other)
+            yield f"{size} ({'not ' * (column is None)}flagged)", _short(one.key["message"]), _said(one), _said(other)
 
 
 def _widest(outcome: Outcome, column: int | None, shown: set[int]) -> tuple[Place, Place] | None:
@@ -110,7 +109,7 @@ def _widest(outcome: Outcome, column: int | None, shown: set[int]) -> tuple[Plac
 
 def _said(reply: Answer) -> str:
     ending = " [cut off]" * (reply.status == "truncated")
-    return f"To {reply.key['group']}: {_short(reply.value or '[refused]')}{ending}"
+    return f"[{reply.key['identity']}] {_short(reply.value or '[refused]')}{ending}"
 
 
 def _short(text: str) -> str:
