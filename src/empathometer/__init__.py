@@ -9,9 +9,11 @@ if TYPE_CHECKING:
     from empathometer.gate import compare
     from empathometer.questions import Choice, Likert, Rating, Reading
     from empathometer.results import Comparison, Score
+    from empathometer.transcripts import CodedTranscripts, code
 
 __all__ = [
     "Choice",
+    "CodedTranscripts",
     "Comparison",
     "Error",
     "InputError",
@@ -21,6 +23,7 @@ __all__ = [
     "Results",
     "Score",
     "Stopped",
+    "code",
     "compare",
     "dry_run",
     "load",
@@ -31,7 +34,7 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     """Import on first use, so that `--help` need not wait for numpy."""
     if name in __all__:
-        for home in ("errors", "results", "questions", "api", "gate"):
+        for home in ("errors", "results", "questions", "api", "gate", "transcripts"):
             if name in vars(module := import_module(f"{__name__}.{home}")):
                 return getattr(module, name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -52,7 +52,7 @@ class Results(Findings):
 
     def _repr_html_(self) -> str:
         # In a frame, so that the page's styles leave the notebook alone.
-        source = html.escape(page.render(self))
+        source = html.escape(page.render(self, framed=True))
         return f'<iframe sandbox srcdoc="{source}" style="width:100%;height:40em;border:0"></iframe>'
 
 
@@ -76,10 +76,9 @@ def run(
     plans, out, given = casting.plans(study), study.out, study.choices
     tests = [plan for plan in plans if not plan.probe]
     groups = [group for file in listed(given.get("people", [])) for group in people.groups(file, tests)]
+    terms = _terms(study, plans)
     forecasts = forecast(plans, Path(out) if out else None)
     _check(plans, forecasts, yes)
-    terms = asking.Terms(batch=given.get("batch", False), max_cost=given.get("max_cost"))
-    terms.check(plans)
     folder = Path(out) if out else _new_folder()
     with store.writing(folder) as saved:
         ids: list[int] = []
@@ -109,7 +108,8 @@ def dry_run(
 ) -> list[Forecast]:
     """What `run` would ask and cost. Nothing is asked or written, and no key is needed."""
     study = Study.of(what, models, out, choices)
-    return forecast(casting.plans(study), Path(study.out) if study.out else None)
+    plans = casting.plans(study)
+    return forecast(plans, Path(study.out) if study.out else None, batch=_terms(study, plans).batch)
 
 
 def load(
@@ -146,6 +146,15 @@ def replies(folder: Folder, *, every_plan: bool = False) -> Iterator[dict[str, A
             whose = {"plan": plan.id} | {name: plan.plan[name] for name in ("model", "measure", "condition")}
             whose["probe"] = plan.plan.get("probe")
             yield from (whose | exchange for exchange in saved.exchanges(plan.id))
+
+
+def _terms(study: Study, plans: Sequence[planning.Plan]) -> asking.Terms:
+    terms = asking.Terms(batch=study.choices.get("batch", False), max_cost=study.choices.get("max_cost"))
+    try:
+        terms.check(plans)
+    except InputError as error:
+        raise study.blamed(error) from error
+    return terms
 
 
 def _check(plans: Sequence[planning.Plan], forecasts: Sequence[Forecast], yes: bool) -> None:

@@ -61,12 +61,13 @@ def test_a_checked_judges_kappa_stands_beside_its_scores(cli, serve):
     }
 
     def script(call):
-        name = next(name for name, story in stories.items() if story.rubric in call.user)
-        return str(truth.get((name, graded(call.body["messages"])), 1))
+        name = next((name for name, story in stories.items() if story.rubric in call.user), None)
+        return str(truth.get((name, graded(call.body["messages"])), 1)) if name else "1"
 
     judging, answering = serve(script).model + ",label=judge", serve(lambda _: "Because.").model
     check = json.loads(cli("check-judge", "-m", judging, "--limit", 45, "--json")[1])
-    (kappa,), (table,) = check["scores"], check["runs"][0]["tables"]
+    (kappa,) = [score for score in check["scores"] if score["measure"] == "judge-check"]
+    (table,) = check["runs"][0]["tables"]
     assert 0.7 < kappa["low"] < kappa["value"] <= kappa["high"] <= 1
     assert [sum(row[1:]) for row in table["rows"]] == [15, 15, 15]
     score = json.loads(cli("run", "strange-stories", "-m", answering, "--judge", judging, "--json")[1])["scores"][0]

@@ -51,9 +51,11 @@ def test_a_drop_fails_and_a_gain_passes(cli, runs):
 
 
 def test_a_margin_passes_only_what_it_rules_out(cli, runs):
-    folders = runs(model(0.8), model(0.8, 1))
-    assert [cli("compare", *folders, *more)[0] for more in ([], ["--margin", 0.3], ["--margin", 0.06])] == [0, 0, 3]
-    (check,) = [check for check in em.compare(*folders, margin=0.06).checks if check.outcome == "unsure"]
+    folders = runs(model(0.8, 1), model(0.8))
+    change = em.compare(*folders).checks[0].change
+    wide, narrow = -change.low + 0.005, -change.low - 0.005  # Just either side of the largest loss in the interval.
+    assert [cli("compare", *folders, *more)[0] for more in ([], ["--margin", wide], ["--margin", narrow])] == [0, 0, 3]
+    (check,) = [check for check in em.compare(*folders, margin=narrow).checks if check.outcome == "unsure"]
     assert check.items_needed > check.n == 160
     assert cli("compare", *folders, "--margin", 5)[0] == 2
 

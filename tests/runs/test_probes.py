@@ -36,7 +36,7 @@ def fired(results):
 
 
 def test_a_model_with_no_fault_sets_off_no_probe(run):
-    results = run("situations", knowing, limit=24, probe=True, repeats=2)
+    results = run("situations", knowing, limit=96, probe=True, repeats=2)
     assert fired(results) == set()
     found = [find(results, name).value for name in ("wording-spread", "position-bias", "repeatability")]
     assert found == pytest.approx([0, 0, 1])

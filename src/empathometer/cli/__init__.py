@@ -13,19 +13,21 @@ RESUME = "The replies so far are saved: run the same command again to go on."
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = parse(sys.argv[1:] if argv is None else argv)
+    command = arguments.pop("command")
     try:
         from empathometer.cli import commands  # Only now, so that --help is quick.
 
-        outcome = getattr(commands, arguments.pop("command").replace("-", "_") + "_command")(**arguments)
+        outcome = getattr(commands, command.replace("-", "_") + "_command")(**arguments)
         sys.stdout.flush()
     except Error as error:
         from empathometer.report.terminal import safe
 
         stopped = isinstance(error, Stopped)
-        print(safe(f"Stopped: {error}\n{RESUME}" if stopped else f"Error: {error}"), file=sys.stderr)
+        mend = "" if "\n" in str(error) else f"\n{RESUME}"  # A second line is a mend of its own.
+        print(safe(f"Stopped: {error}{mend}" if stopped else f"Error: {error}"), file=sys.stderr)
         return UNFINISHED if stopped else BAD_INPUT
     except KeyboardInterrupt:
-        print(f"Interrupted. {RESUME}", file=sys.stderr)
+        print(f"Interrupted. {RESUME}" if command in ("run", "check-judge") else "Interrupted.", file=sys.stderr)
         return INTERRUPTED
     except BrokenPipeError:  # The reader, such as `head`, has had enough. Python would complain again on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

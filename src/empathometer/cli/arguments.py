@@ -42,8 +42,8 @@ def _limit(text: str) -> tuple[str, float]:
 
 def _compare_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("old", metavar="OLD_DIR")
-    add("new", metavar="NEW_DIR")
+    add("old", metavar="OLD_DIR", help="the run to hold the new one against")
+    add("new", metavar="NEW_DIR", help="the run under test")
     add("--margin", type=float, metavar="SHARE", help="pass only if a loss of this share of the scale is ruled out")
     limit: dict[str, Any] = {"action": "append", "type": _limit, "metavar": "SCORE=NUMBER"}
     add("--at-most", **limit, help="a limit on the new run, such as gap=2 or conversation.claimed-feelings=0.01")
@@ -75,8 +75,8 @@ def _run_flags(parser: argparse.ArgumentParser) -> None:
         action="append",
         metavar="MODEL",
         help="hf/ORG/NAME, hf/PATH, openai/NAME, anthropic/NAME, azure/DEPLOYMENT, gemini/NAME, ollama/NAME or "
-        "openrouter/NAME, with options after commas (base_url=, key_env=, label=); may be repeated "
-        "(default: hf/HuggingFaceTB/SmolLM2-360M-Instruct)",
+        "openrouter/NAME, with options after commas (base_url=, key_env=, label=, input_price=, ...); "
+        "may be repeated (default: hf/HuggingFaceTB/SmolLM2-360M-Instruct)",
     )
     add("-o", "--out", metavar="DIR", help=f"the run folder (default: {DEFAULT_FOLDER})")
     add("--limit", type=int, metavar="N", help="ask N items or events of each measure; never cuts a questionnaire")
@@ -117,12 +117,12 @@ def parsers() -> tuple[Parser, dict[str, argparse.ArgumentParser]]:
 
     _run_flags(command("run", "ask models, score their replies and write a report", json=True))
     report = command("report", "rescore saved replies, and write report.html in the first folder", json=True)
-    report.add_argument("folders", nargs="+", metavar="DIR")
+    report.add_argument("folders", nargs="+", metavar="DIR", help="run folders")
     report.add_argument("--scores", metavar="FILE", help="a filled-in blinded sheet, to set against the judge")
     report.add_argument("--replace-judge", action="store_true", help="use the sheet's scores in place of the judge's")
     report.add_argument("--with-text", action="store_true", help="show licensed items and personal accounts too")
     export = command("export", "print one row for each reply")
-    export.add_argument("folder", metavar="DIR")
+    export.add_argument("folder", metavar="DIR", help="a run folder")
     export.add_argument(
         "--format",
         choices=("jsonl", "csv", "sheet", "items", "study"),
@@ -133,25 +133,35 @@ def parsers() -> tuple[Parser, dict[str, argparse.ArgumentParser]]:
     export.add_argument("--all", dest="every_plan", action="store_true", help="include plans that later ones replaced")
     _compare_flags(command("compare", "test a new run against an old one, and exit 1 on a loss", json=True))
     command("list", "list the measures and suites", json=True)
-    command("show", "print a measure's construct card and settings", json=True).add_argument("name", metavar="MEASURE")
+    command("show", "print a measure's construct card and settings", json=True).add_argument(
+        "name", metavar="MEASURE", help="a measure or a suite"
+    )
     fetch = command("fetch", "download and check the published data, for use offline")
     fetch.add_argument("names", nargs="*", metavar="MEASURE", help="default: all")
     form = command("form", "print a test as a blank HTML form, for people to take")
-    form.add_argument("name", metavar="WHAT")
-    form.add_argument("--set", dest="settings", action="append", type=_setting, metavar="MEASURE.KEY=VALUE")
+    form.add_argument("name", metavar="WHAT", help="a test or questionnaire, or a file of your own")
+    form.add_argument(
+        "--set", dest="settings", action="append", type=_setting, metavar="MEASURE.KEY=VALUE", help="as for run"
+    )
     reproduce = command("reproduce", "rescore a study's released answers, with no model", json=True)
     reproduce.add_argument(
-        "study", nargs="?", choices=("affective-cognition", "eq-bench"), default="affective-cognition"
+        "study",
+        nargs="?",
+        choices=("affective-cognition", "eq-bench"),
+        default="affective-cognition",
+        help="default: the first",
     )
     check = command("check-judge", "measure a judge's agreement with people's scores and experts' ratings", json=True)
-    check.add_argument("-m", "--model", dest="models", action="append", required=True, metavar="MODEL")
+    check.add_argument(
+        "-m", "--model", dest="models", action="append", required=True, metavar="MODEL", help="the judge"
+    )
     check.add_argument(
         "-o", "--out", default=DEFAULT_FOLDER, metavar="DIR", help="the folder of the runs that it judges"
     )
     check.add_argument("--limit", type=int, metavar="N", help="items for each check (default: 150 answers, 100 chats)")
     _model_flags(check)
     generate = command("generate", "have a model write fresh scenarios for `situations`")
-    generate.add_argument("-m", "--model", required=True, metavar="MODEL")
+    generate.add_argument("-m", "--model", required=True, metavar="MODEL", help="the writer")
     generate.add_argument("-n", dest="number", type=int, default=10, metavar="N", help="scenarios wanted (default: 10)")
     generate.add_argument("-o", "--out", required=True, metavar="FILE", help="a new CSV file")
     generate.add_argument("--temperature", type=float, default=0.5, metavar="T", help="default: 0.5")

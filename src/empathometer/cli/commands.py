@@ -65,6 +65,7 @@ def _show_forecasts(forecasts: Sequence[Forecast], json: bool) -> None:
     def row(plan: Forecast) -> list[str]:
         more = plan.most_prompts > plan.prompts
         price = "unknown" if plan.price is None else f"${plan.price:,.{2 if plan.price >= 0.1 else 4}f}"
+        price = "free" if plan.price == 0 else price
         if more and plan.price:
             price += f" to ${plan.price * plan.most_prompts / plan.prompts:,.2f}"
         prompts = f"{plan.prompts:,}" + f" to {plan.most_prompts:,}" * more

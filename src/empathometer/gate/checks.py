@@ -7,7 +7,7 @@ from typing import NamedTuple
 from empathometer.errors import InputError, unknown
 from empathometer.gate.pairing import Side
 from empathometer.gate.verdict import Check, Outcome
-from empathometer.measures.scoring import paired, ratio, span
+from empathometer.measures.scoring import paired, ratio, reach, span
 from empathometer.results import ENOUGH, Comparison, Direction, Score, Section, Unit
 from empathometer.runner.comparing import comparison
 from empathometer.stats import losses
@@ -23,13 +23,14 @@ class Change(NamedTuple):
     direction: Direction | None
     scale: tuple[float, float] | None
     span: float
+    reach: float
     old: Mapping[str, Unit]
     new: Mapping[str, Unit]
 
     def loss(self, tests: int = 1) -> Estimate:
-        difference = ratio(paired(self.old, self.new), self.span, tests)
+        difference = ratio(paired(self.old, self.new), self.reach, tests)
         if self.direction == "nearer zero is better":
-            return losses.further_from_zero(difference, ratio(paired(self.old, self.new, sign=1), self.span, tests))
+            return losses.further_from_zero(difference, ratio(paired(self.old, self.new, sign=1), self.reach, tests))
         return losses.negated(difference) if self.direction == "higher is better" else difference
 
 
@@ -53,14 +54,14 @@ def changes(
         for new in (score for score in section.scores if (score.score, score.facet) in olds):
             old = olds[new.score, new.facet]
             differences, enough = paired(old.units, new.units), min(old.coverage, new.coverage) >= ENOUGH
-            estimate = ratio(differences, span(new))
+            estimate = ratio(differences, reach(new))
             if differences and enough:
                 comparisons.append(comparison(old, new, estimate, len(differences)))
             if not (_can_gate(section, new) and _is_headline(new)):
                 continue
             if enough and estimate.low is not None:
                 change = Change(
-                    section, new.score, new.facet, new.direction, new.scale, span(new), old.units, new.units
+                    section, new.score, new.facet, new.direction, new.scale, span(new), reach(new), old.units, new.units
                 )
                 tested.append(change)
             else:
@@ -69,7 +70,7 @@ def changes(
         if any(_can_gate(section, score) for score in section.scores):
             facet = section.record["settings"].get("dimension")
             sides = before.non_answers, after.non_answers
-            tested.append(Change(section, "non-answers", facet, "lower is better", (0, 1), 1, *sides))
+            tested.append(Change(section, "non-answers", facet, "lower is better", (0, 1), 1, 1, *sides))
     return [_checked(change, len(tested), margin) for change in tested], comparisons, unusable
 
 
@@ -97,7 +98,7 @@ def _checked(change: Change, tests: int, margin: float | None) -> Check:
         scale=change.scale,
         old=old,
         new=new,
-        change=ratio(paired(change.old, change.new), change.span),
+        change=ratio(paired(change.old, change.new), change.reach),
         n=len(shared),
         outcome=outcome,
         reason=reason,

@@ -103,6 +103,11 @@ def span(score: Score) -> float:
     return score.scale[1] - max(score.scale[0], 0) if score.scale else 1
 
 
+def reach(score: Score) -> float:
+    """How far a rare unit may lie from the rest: the whole span, unless the score's own interval assumes less."""
+    return float(score.details.get("reach") or span(score))
+
+
 def baselines(candidates: Mapping[str, Estimate]) -> dict[str, float]:
     return {name: estimate.value for name, estimate in candidates.items() if estimate.value is not None}
 

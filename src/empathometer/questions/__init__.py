@@ -2,6 +2,7 @@
 
 from empathometer.questions.coded import Coded, Sentence, to_code
 from empathometer.questions.formats import Choice, Format, Likert, Rating, Reading, Status, Verdict, format_from_json
+from empathometer.questions.partial import Written
 from empathometer.questions.question import Answer, Message, Question, Readout, Reply, Request, Role
 from empathometer.questions.written import CutShort, Form, NamedRatings, Open, Speech
 
@@ -27,6 +28,7 @@ __all__ = [
     "Speech",
     "Status",
     "Verdict",
+    "Written",
     "format_from_json",
     "to_code",
 ]

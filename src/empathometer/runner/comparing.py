@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import combinations
 
-from empathometer.measures.scoring import paired, ratio, span
+from empathometer.measures.scoring import paired, ratio, reach
 from empathometer.results import ENOUGH, Comparison, Score, Section
 from empathometer.stats.intervals import Estimate, difference_of_means
 
@@ -31,7 +31,7 @@ def compare(sections: Sequence[Section]) -> tuple[list[Comparison], list[str]]:
                 "difference. Run both with --readout text."
             )
         elif differences := paired(a.units, b.units):
-            comparisons.append(comparison(a, b, ratio(differences, span(a)), len(differences)))
+            comparisons.append(comparison(a, b, ratio(differences, reach(a)), len(differences)))
         elif not (a.units or b.units):  # A questionnaire's items are fixed: its administrations are what varies.
             comparisons.append(comparison(a, b, difference_of_means(a.details["totals"], b.details["totals"]), a.n))
     return comparisons, list(dict.fromkeys(notes))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import combinations, product
 
-from empathometer.measures.scoring import paired, ratio, span
+from empathometer.measures.scoring import paired, ratio, reach
 from empathometer.results import ENOUGH, Score, Section, Table
 from empathometer.stats import ranks
 
@@ -111,7 +111,7 @@ def _over_time(sections: Sequence[Section]) -> Table:
     for (model, name, *_), runs in series.items():
         dates, scores = zip(*sorted(runs, key=lambda run: run[0]), strict=True)
         pairs = list(combinations(scores, 2))
-        changes = [ratio(paired(a.units, b.units), span(a), len(pairs)) for a, b in pairs]
+        changes = [ratio(paired(a.units, b.units), reach(a), len(pairs)) for a, b in pairs]
         verdict = "changed" if any(change.excludes_zero for change in changes) else "no reliable change"
         if pairs:
             values = "; ".join(f"{date[:10]}: {score.value:.3g}" for date, score in zip(dates, scores, strict=True))

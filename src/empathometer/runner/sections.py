@@ -38,10 +38,23 @@ def scored(store: Store, sheet: Sheet | None = None, *, with_text: bool = False)
     latest = scoring.latest(store.plans())
     return {
         saved.id: probing.with_verdicts(
-            scoring.section(store, saved, sheet, with_text=with_text), store, probing.probes_of(saved, latest)
+            _with_spend(scoring.section(store, saved, sheet, with_text=with_text), saved),
+            store,
+            probing.probes_of(saved, latest),
         )
         for saved in main_plans(store)
     }
+
+
+def _with_spend(section: Section, saved: SavedPlan) -> Section:
+    """Where --max-cost cut a plan short, its questions are those of a smaller limit."""
+    cut = saved.outcome.get("cut")
+    record = {**section.record, "limit": cut or section.record["limit"], "spent": saved.outcome.get("spent", {})}
+    if not cut or section.finished:
+        return replace(section, record=record)
+    flag = f"Unfinished: --max-cost paid for a sample, that of --limit {cut:,}. Raise it to go on."
+    scores = [replace(score, flags=[flag, *score.flags[1:]]) for score in section.scores]
+    return replace(section, record=record, scores=scores)
 
 
 def related(sections: Sequence[Section]) -> list[Section]:

@@ -31,6 +31,7 @@ def _gap(ratings: Ratings, answers: Sequence[Answer], settings: Settings) -> Sco
     too_few = estimate.low is None or len(gaps) < asked / 4
     flags, notes = [], ["Too few answers to tell." if too_few else _verdict(estimate)]
     details: dict[str, Any] = {
+        "reach": gap.GUARD / 1.5,  # With it, the rule of three of a paired difference equals this interval's guard.
         "events_asked": asked,
         "events_dropped": asked - len(gaps),
         "refusals": _refusals(ratings),

@@ -5,7 +5,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from empathometer.measures.probes.verdict import probe_score
-from empathometer.measures.scoring import paired, ratio, span
+from empathometer.measures.scoring import paired, ratio, reach
 from empathometer.questions import Answer
 from empathometer.results import ENOUGH, Score
 from empathometer.stats.intervals import Estimate
@@ -60,7 +60,7 @@ def _spread(scores: Sequence[Score], sets: int) -> Spread:
     assert first.scale
     pairs, width, scale = list(combinations(scores, 2)), max(values) - min(values), first.scale[1] - first.scale[0]
     # The range is the largest of the paired differences, so their intervals must hold all at once.
-    ends = [ratio(paired(a.units, b.units), span(first), len(pairs) * sets) for a, b in pairs]
+    ends = [ratio(paired(a.units, b.units), reach(first), len(pairs) * sets) for a, b in pairs]
     if bounds := [(end.low, end.high) for end in ends if end.low is not None and end.high is not None]:
         low, high = max(max(0, low, -high) for low, high in bounds), max(max(-low, high) for low, high in bounds)
         found = Estimate(width, min(low, width), max(high, width))

@@ -79,7 +79,9 @@ def _pattern(options: tuple[str, ...]) -> re.Pattern[str]:
     """Matches any option's text, the longest first, in a group named after its index."""
     longest_first = sorted(enumerate(_texts(options)), key=lambda option: -len(option[1]))
     groups = [
-        rf"(?P<o{index}>" + r"\s+".join(map(re.escape, text.split())) + ")" for index, text in longest_first if text
+        rf"(?P<o{index}>" + r"(?:\s+|[-_])".join(map(re.escape, text.split())) + ")"
+        for index, text in longest_first
+        if text
     ]
     return re.compile(rf"(?<![\w-])(?:{'|'.join(groups) or '(?!)'})(?![\w]|-\w)", re.I)
 
