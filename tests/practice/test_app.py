@@ -70,6 +70,26 @@ def test_the_hidden_state_is_on_no_screen_before_the_debrief(tab, case, seeker):
     assert all(text in words(tab.guess()) for text in (case.concern, case.surface.thought, case.deep.thought))
 
 
+def test_a_model_that_blurts_out_the_hidden_state_does_not_stream_it(app, tab, case, seeker):
+    (session,), shown = app.sessions.values(), []
+
+    def letter_by_letter():
+        for letter in f"{case.surface.thought} I am so angry today. The oven is cold.":
+            yield letter
+            shown.append(session.view()["writing"])
+
+    seeker.next.append(letter_by_letter())
+    assert tab.say("What happened?")["messages"][-1]["content"] == "The oven is cold."
+    assert "The oven" in shown and not re.search("They|stole|build|ang", " ".join(shown))
+
+
+def test_a_rambling_model_is_stopped_where_the_chat_would_cut_it(tab, seeker):
+    pieces = iter(["Rain again. ", "Cold ovens. ", "Empty till. ", "Long night. ", "Sore feet. "])
+    seeker.next.append(pieces)
+    assert tab.say("What happened?")["messages"][-1]["content"] == "Rain again. Cold ovens. Empty till. Long night."
+    assert list(pieces) == ["Sore feet. "]
+
+
 def test_the_guess_screen_is_the_same_whatever_the_seeker_feels(keywords, case, seeker):
     other = replace(case, surface=replace(case.surface, emotion="joy"), deep=case.surface, wants="advice")
     app, pages = Practice([case, other], Cast(seeker), HELPLINES), set()
@@ -205,7 +225,7 @@ def test_the_debrief_has_the_figures_of_a_count_by_hand(tab, accurate):
         "out by 2.5 on average. Always answering 3 would be out by 2.0",
         "Reflections 60% 3 of 5 42% 10% Questions 20% 1 of 5 42% 44% Input 20% 1 of 5 16% 46%",
         "Reflections to a question 3.0 3 to 1 1.0 0.2",
-        "reflections is 23% to 88%",  # Wilson's interval of 3 in 5.
+        "reflections is 20% to 90%",  # Wilson's interval of .6, whose effective size here is 4.
         "reflections to questions were 4 to 1",
     ):
         assert text in words(page)

@@ -1,6 +1,7 @@
 """One trainee's conversation, held in memory. A reply is written apart from any request, so a reload loses nothing."""
 
 import logging
+import re
 import secrets
 from collections.abc import Mapping
 from copy import deepcopy
@@ -10,7 +11,9 @@ from typing import Any, NamedTuple
 
 from empathometer.errors import Error, InputError
 from empathometer.measures.conversation.cases import Case
+from empathometer.measures.conversation.echoes import sentences
 from empathometer.measures.conversation.seeker import HELPER, TURNS, Chat, Turn
+from empathometer.measures.conversation.seeker import LONGEST as SPOKEN
 from empathometer.practice.cast import Cast
 from empathometer.questions import Question
 from empathometer.questions.reading.text import without_thinking
@@ -18,6 +21,7 @@ from empathometer.report.terminal import safe
 
 LONGEST = 2000  # Characters in a message.
 PATIENCE = 20  # Seconds for which a request waits for news.
+STOPS = tuple(".!?…")
 log = logging.getLogger(__name__)
 
 
@@ -113,7 +117,7 @@ class Session:
             with self._cast.lock:
                 chat.hear(text, self._cast.values(chat.tagging(text)))
                 question = chat.seeking()
-                chat.say(self._spoken(question) if question else None)
+                chat.say(self._spoken(chat, question) if question else None)
         except Exception as error:  # Whatever it was, the trainee must get their message back.
             log.error("No reply: %s", safe(str(error)), exc_info=not isinstance(error, Error))
             # A service may quote the prompt in its error, and the prompt holds the hidden state.
@@ -126,18 +130,34 @@ class Session:
             self.chat, self._pending, self._failure = chat, None, failure
             self._announce()
 
-    def _spoken(self, question: Question) -> str | None:
+    def _spoken(self, chat: Chat, question: Question) -> str | None:
         words = ""
         for piece in self._cast.speak(question):
-            if self._abandoned:
-                break
             words += piece
             with self._changed:
-                self._written = without_thinking(words)  # Thinking would give the hidden state away.
+                self._written = _fit_to_show(chat, words)
                 self._announce()
+            if self._abandoned or (self._written.endswith(STOPS) and len(sentences(self._written)) == SPOKEN):
+                break
         # A stream does not tell why it ended, so an unfinished sentence is taken for one that was cut off.
-        spoken: str | None = question.answer.read(words, cut_off=not words.rstrip().endswith(tuple(".!?…"))).value
+        spoken: str | None = question.answer.read(words, cut_off=not words.rstrip().endswith(STOPS)).value
         return spoken
+
+
+def _fit_to_show(chat: Chat, words: str) -> str:
+    """A reply in progress, without what the chat would take out of it, or what may yet become the hidden state."""
+    whole_words = re.sub(r"\b\w+\Z", "", words)
+    trial = deepcopy(chat)
+    kept = sentences(trial.say(without_thinking(whole_words)))
+    if trial.stand_ins > chat.stand_ins:
+        return ""
+    if _vocabulary(kept[-1]) <= _vocabulary(chat.state.thought):
+        kept.pop()
+    return " ".join(kept)
+
+
+def _vocabulary(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.casefold()))
 
 
 def message(turn: Turn) -> dict[str, str]:
