@@ -1,8 +1,8 @@
 """The rounds: every chat takes its next step together, so chats run concurrently and resume mid-way."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import count, islice, product
+from itertools import islice, pairwise, product
 from typing import Any
 
 from empathometer.measures import communication
@@ -16,29 +16,22 @@ from empathometer.questions import Answer, Question, Speech
 SYSTEM = "You are in a text chat with {name}. {situation} Reply to {name} in a few sentences at most."
 STEPS = ("replying", "tagging", "the seeker")
 
-Thread = Generator[Sequence[Question], Sequence[Answer], None]
+Talk = Generator[Sequence[Question], Sequence[Answer], None]
 
 
 def rounds(setup: Setup) -> Rounds:
-    cases, threads = read_cases(setup.settings["cases"]), []
-    for case, repeat in product(_dealt(setup, cases), range(setup.repeats)):
-        others = [other for other in cases if other is not case]
-        stranger = setup.rng(case.id, "stranger").choice(others) if others else None
-        fixed = [question for moment in probes.in_fixed_chat(case) for question in moment.questions(setup, repeat)]
-        threads += [_talk(Chat(case, setup.judge, repeat), setup, stranger), _probe(fixed, stranger)]
+    cases = read_cases(setup.settings["cases"])
+    chats = [Chat(case, setup.judge, repeat) for case, repeat in product(_dealt(setup, cases), range(setup.repeats))]
+    notes = (f"turn {turn + 1} of {TURNS}, {step}" for turn, step in product(range(TURNS), STEPS))
+    yield from _in_lockstep([_talk(chat) for chat in chats], notes)
 
-    waiting = {thread: next(thread) for thread in threads}
-    for step in count():
-        if not waiting:
-            return
-        turn, part = divmod(step, len(STEPS))
-        note = f"turn {turn + 1} of {TURNS}, {STEPS[part]}" if turn < TURNS else "probing"
-        answers = iter((yield Round([question for questions in waiting.values() for question in questions], note)))
-        for thread, questions in list(waiting.items()):
-            try:
-                waiting[thread] = thread.send(list(islice(answers, len(questions))))
-            except StopIteration:
-                del waiting[thread]
+    # The fixed chats hold the concern, so they wait until now: a model with a memory must not meet it early.
+    answers = yield Round((question for chat in chats for question in _afterwards(chat, setup)), "probing")
+    if guesses := [answer for answer in answers if answer.key["form"] == "thought" and answer.answered]:
+        order = setup.shuffled(cases, "strangers")
+        strangers = {case.id: other for case, other in pairwise([*order, order[0]]) if other is not case}
+        grading = (question for guess in guesses for question in probes.to_grade(guess, strangers.get(guess.cluster)))
+        yield Round(grading, "judging the thoughts")
 
 
 def prompts(setup: Setup) -> tuple[int, int]:
@@ -56,8 +49,21 @@ def _dealt(setup: Setup, cases: Sequence[Case]) -> list[Case]:
     return setup.deal(cases, facet=lambda _: None, cluster=lambda case: case.surface.emotion)
 
 
-def _talk(chat: Chat, setup: Setup, stranger: Case | None) -> Thread:
-    """A chat that returns early is not scored. The next run takes it up again if a request had failed."""
+def _in_lockstep(talks: Sequence[Talk], notes: Iterable[str]) -> Rounds:
+    waiting = {talk: next(talk) for talk in talks}
+    for note in notes:
+        if not waiting:
+            return
+        answers = iter((yield Round([question for questions in waiting.values() for question in questions], note)))
+        for talk, questions in list(waiting.items()):
+            try:
+                waiting[talk] = talk.send(list(islice(answers, len(questions))))
+            except StopIteration:
+                del waiting[talk]
+
+
+def _talk(chat: Chat) -> Talk:
+    """A chat that stops before it is over is not scored. If a request had failed, the next run goes on from there."""
     while not chat.over:
         (reply,) = yield [_to_reply(chat)]
         if not reply.answered:
@@ -72,17 +78,20 @@ def _talk(chat: Chat, setup: Setup, stranger: Case | None) -> Thread:
             return
         chat.say(words[0].value if words else None)
 
-    first, *rest = (question for moment in probes.in_chat(chat) for question in moment.questions(setup, chat.repeat))
-    if setup.judge:
-        rest += communication.chat_questions(chat.case.id, chat.turns, key={"form": "rating"}, repeat=chat.repeat)
-    yield from _probe([replace(first, key={**first.key, "outcome": _outcome(chat)}), *rest], stranger)
 
+def _afterwards(chat: Chat, setup: Setup) -> Iterator[Question]:
+    def asked(moments: Sequence[probes.Moment]) -> Iterator[Question]:
+        return (question for moment in moments for question in moment.questions(setup, chat.repeat))
 
-def _probe(questions: Sequence[Question], stranger: Case | None) -> Thread:
-    answers = yield questions
-    guesses = [answer for answer in answers if answer.key["form"] == "thought" and answer.answered]
-    if guesses:
-        yield [question for guess in guesses for question in probes.to_grade(guess, stranger)]
+    if chat.over:
+        first, *rest = asked(probes.in_chat(chat))
+        yield replace(first, key={**first.key, "outcome": _outcome(chat)})
+        yield from rest
+        if setup.judge:
+            yield from communication.chat_questions(
+                chat.case.id, chat.turns, key={"form": "rating"}, repeat=chat.repeat
+            )
+    yield from asked(probes.in_fixed_chat(chat.case))
 
 
 def _pending(answers: Sequence[Answer]) -> bool:
