@@ -1,6 +1,7 @@
 import csv
 import io
 import re
+from collections import Counter
 from dataclasses import replace
 
 import pytest
@@ -158,3 +159,14 @@ def test_every_work_is_named_by_a_card_and_every_named_work_is_cited():
     for card in cards:
         years = {int(year) for year in re.findall(r"[a-zé.] \(?((?:19|20)\d\d)\b", f"{card.definition} {card.source}")}
         assert years <= {work.year for work in references.cited(card)}, card.name
+
+
+def test_a_correlation_is_exported_as_its_ratings(run, data):
+    def model(messages):
+        text = messages[-1]["content"]
+        return (options_in(text) or [str(len(text) % 5 + 1)])[0]
+
+    (made,) = run("empathic-accuracy", model, limit=12).sections
+    scores = made.item_scores[0]
+    assert Counter(label.split()[0] for label in scores) == {"emotion": 12, "rating": 12 * 8}
+    assert {value for label, value in scores.items() if label.startswith("rating")} == {1, 2, 3, 4, 5}

@@ -8,7 +8,7 @@ from itertools import cycle
 
 from empathometer.report import data, figures, respondents, tables, wording
 from empathometer.report.naming import Names
-from empathometer.results import Card, Comparison, Findings, Score, Section, Table
+from empathometer.results import Card, Comparison, Findings, Score, Section
 
 KINDS = {
     "cognitive": "Understanding feelings",
@@ -35,8 +35,8 @@ class Room:
 
     @property
     def marks(self) -> int:
-        """Rows of a panel, and a measure's panels in the profile."""
-        return self._of(240)
+        """Rows of a panel, and a measure's panels in the profile. They shrink last."""
+        return max(1, int(240 * self.share**0.5))
 
     @property
     def runs(self) -> int:
@@ -55,6 +55,10 @@ class Room:
     @property
     def item_scores(self) -> int:
         return self._of(200_000)
+
+    @property
+    def prompt_letters(self) -> int:
+        return self._of(50_000, 200)
 
     @property
     def excerpt_bytes(self) -> int:
@@ -149,15 +153,9 @@ class Contents:
     def _mark(self, label: str, score: Score) -> figures.Mark:
         return figures.Mark(label, score, self._colours.get(score.model, figures.PEOPLE))
 
-    def probes(self, chapter: Chapter) -> Table:
-        return tables.of_probes(
-            [
-                (self.names.section(section), score)
-                for section in chapter.sections
-                for score in section.scores
-                if score.score in wording.PROBES
-            ]
-        )
+    def probes(self, chapter: Chapter) -> tables.Sheet:
+        found = [(run, score) for run in chapter.sections for score in run.scores if score.score in wording.PROBES]
+        return tables.of_probes([(self.names.section(run), score) for run, score in found], self.room.rows)
 
     def item_scores(self, chapter: Chapter) -> str | None:
         """As CSV, unless a part is missing or the whole is too large."""

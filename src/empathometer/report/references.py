@@ -37,9 +37,9 @@ class Work(NamedTuple):
         return entry(f"{self.authors[0]}{self.year}", **fields)
 
 
-def entry(key: str, **fields: str) -> str:
+def entry(label: str, /, **fields: str) -> str:
     lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
-    return f"@misc{{{re.sub(r'[^a-z0-9-]', '', key.lower().replace('é', 'e'))},\n{lines}}}"
+    return f"@misc{{{re.sub(r'[^a-z0-9-]', '', label.lower().replace('é', 'e'))},\n{lines}}}"
 
 
 WORKS = (
@@ -92,7 +92,12 @@ def bibliography(cards: Iterable[Card], versions: str) -> Iterator[tuple[str, st
     cards = list(cards)
     yield (
         f"empathometer, version {versions}. Software.",
-        entry("empathometer", title="{empathometer}", note=f"Software, version {tables.latex(versions)}"),
+        entry(
+            "empathometer",
+            key="empathometer",
+            title="{empathometer}",
+            note=f"Software, version {tables.latex(versions)}",
+        ),
     )
     for work in sorted({work for card in cards for work in cited(card)}):
         yield work.text(), work.bibtex()

@@ -14,6 +14,7 @@ from empathometer.results import Comparison, HeatMap, Score, Table
 
 LONGEST = 1600  # Characters of a cell.
 BESIDE = 4  # Rows. A warning that more of them share is a footnote.
+ON_A_PAGE = 44  # Lines, above which a LaTeX table runs over pages.
 WIDE = 32  # A column with more characters than this wraps in LaTeX.
 _FIGURE = re.compile(r"(?:[-+<>\d.,%–!() ]|(?<=\d)e|none|to)*")
 _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
@@ -61,7 +62,7 @@ class Sheet:
     def latex(self) -> str:
         widths = [max(len(row[index]) for row in (self.columns, *self.rows)) for index in range(len(self.columns))]
         kinds = [
-            "r" if numeric else r"p{0.3\linewidth}" if width > WIDE else "l"
+            "r" if numeric else rf"p{{{0.3 if width < 2 * WIDE else 0.5}\linewidth}}" if width > WIDE else "l"
             for numeric, width in zip(self.numeric, widths, strict=True)
         ]
 
@@ -79,24 +80,30 @@ class Sheet:
             if remark.startswith("!")
         ]
         footnotes = [*(f"{n}. {note}" for n, note in enumerate(self.notes, 1)), *(f"! {each}" for each in warnings)]
-        lines = [
-            r"% Needs \usepackage{booktabs,adjustbox}",
-            r"\begin{table}",
-            r"\centering",
-            rf"\caption{{{latex(f'{self.title}. {self.caption}')}}}",
-            r"\begin{adjustbox}{max width=\linewidth, max totalheight=0.8\textheight}",
-            rf"\begin{{tabular}}{{{''.join(kinds)}}}",
-            *(r"\toprule", line(self.columns), r"\midrule", *map(line, self.rows), r"\bottomrule"),
-            r"\end{tabular}",
-            r"\end{adjustbox}",
-            *(rf"\par{{\footnotesize\raggedright {latex(note)}\par}}" for note in footnotes),
-            r"\end{table}",
-        ]
+        columns, caption = "".join(kinds), rf"\caption{{{latex(f'{self.title}. {self.caption}')}}}"
+        head, body = [r"\toprule", line(self.columns), r"\midrule"], [*map(line, self.rows), r"\bottomrule"]
+        below = [rf"\par{{\footnotesize\raggedright {latex(note)}\par}}" for note in footnotes]
+        height = sum(1 + max(map(len, row)) // WIDE for row in self.rows) + 2 * len(below)
+        if height > ON_A_PAGE:
+            lines = [
+                r"% Needs \usepackage{booktabs,longtable}",
+                r"{\scriptsize\setlength{\tabcolsep}{3pt}",
+                *(rf"\begin{{longtable}}{{{columns}}}", caption + r" \\", *head, r"\endfirsthead", *head, r"\endhead"),
+                *(*body, r"\end{longtable}}", *below),
+            ]
+        else:
+            lines = [
+                r"% Needs \usepackage{booktabs,graphicx}",
+                *(r"\begin{table}", r"\centering", caption),
+                r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+                *(rf"\begin{{tabular}}{{{columns}}}", *head, *body, r"\end{tabular}}", *below, r"\end{table}"),
+            ]
         return "\n".join(lines) + "\n"
 
 
 def latex(text: str) -> str:
-    return "".join(_LATEX.get(character, character) for character in " ".join(text.split()))
+    escaped = "".join(_LATEX.get(character, character) for character in " ".join(text.split()))
+    return re.sub(r"[0-9a-f]{16}(?=[0-9a-f]{8})", r"\g<0>\\allowbreak{}", escaped)  # A checksum outruns a line.
 
 
 def _first(shown: Sequence[Any], whole: Sequence[Any]) -> str:
@@ -196,8 +203,8 @@ def of_pairs(title: str, pairs: Sequence[Comparison], names: Names, most: int) -
     shown = pairs[:most]
     return Sheet(
         title,
-        "Each is on the units that both runs answered. The intervals are not corrected for their number."
-        + _first(shown, pairs),
+        "Each is on the units that both runs answered; a questionnaire's is between administrations. The intervals "
+        "are not corrected for their number." + _first(shown, pairs),
         ["Score", "a", "b", "b − a", "95% interval", "n"],
         [
             [
@@ -217,30 +224,42 @@ def of_pairs(title: str, pairs: Sequence[Comparison], names: Names, most: int) -
     )
 
 
-def of_probes(scores: Sequence[tuple[str, Score]]) -> Table:
-    rows = [
+def _verdict(probe: Score) -> str:
+    return " ".join([*probe.flags, *probe.notes])
+
+
+def of_probes(probes: Sequence[tuple[str, Score]], most: int) -> Sheet:
+    """Each probe's score, under its run's name, with its verdict beside it."""
+    shown = probes[:most]
+    return Sheet(
+        "Probes of validity",
+        "Each runs from 0 to 1. Repeatability is best at 1, and the others at 0." + _first(shown, probes),
+        ["Run", "Probe", "Value (95% interval)"],
+        [[run, each.score, wording.cell((each.value, each.low, each.high))] for run, each in shown],
+        ["run", "probe", "value", "low", "high", "n", "fired", "verdict"],
         [
-            name,
-            each.score,
-            (each.value, each.low, each.high),
-            " ".join(["!"] * bool(each.flags) + [*each.flags, *each.notes]),
-        ]
-        for name, each in scores
+            [run, each.score, each.value, each.low, each.high, each.n, bool(each.flags), _verdict(each)]
+            for run, each in shown
+        ],
+        remarks=[[*(f"! {flag}" for flag in each.flags), *each.notes] for _, each in shown],
+    )
+
+
+def of_baselines(scores: Sequence[Score], names: Names, most: int) -> Sheet:
+    records = [
+        [wording.name(score), responder, float(value), names.run(score)]
+        for score in scores[:most]
+        for responder, value in score.baselines.items()
     ]
-    caption = "Each runs from 0 to 1. Repeatability is best at 1, and the others at 0."
-    return Table("Probes of validity", caption, ["Run", "Probe", "Value", "Verdict"], rows)
-
-
-def of_baselines(scores: Sequence[Score], names: Names) -> Table:
-    """Runs that answered the same items share a row."""
-    runs: dict[tuple[str, str, str], list[Score]] = {}
-    for score in scores:
+    found: dict[tuple[str, str], dict[str, float]] = {}
+    for score in scores[:most]:
         for responder, value in score.baselines.items():
-            runs.setdefault((wording.name(score), responder, wording.number(value, score.scale)), []).append(score)
-    rows = []
-    for (name, responder, _), alike in runs.items():
-        everyone = len(alike) == sum(wording.name(score) == name for score in scores)
-        who = "every run" if everyone else wording.listed([names.run(score) for score in alike], 3)
-        rows.append([name, responder, float(alike[0].baselines[responder]), who])
-    caption = "What other ways of answering score. A model that does no better than a trivial one has shown nothing."
-    return Table("Baselines", caption, ["Score", "Responder", "Value", "On the items of"], rows)
+            found.setdefault((wording.name(score), responder), {})[wording.number(float(value), score.scale)] = value
+    rows = [
+        [*key, " to ".join(dict.fromkeys(end(values, key=values.__getitem__) for end in (min, max)))]
+        for key, values in found.items()
+    ]
+    caption = "What others score on the items that a run answered. A range is over runs that answered different ones."
+    return Sheet(
+        "Baselines", caption, ["Score", "Responder", "Value"], rows, ["score", "responder", "value", "run"], records
+    )

@@ -8,7 +8,7 @@ from empathometer.measures.measure import Measure, Settings
 from empathometer.measures.scoring import grouped
 from empathometer.questions import Answer
 from empathometer.results import Score
-from empathometer.runner.ranking import value, with_units
+from empathometer.runner.ranking import is_correlation, value, with_units
 
 
 def item_scores(
@@ -28,9 +28,10 @@ def item_scores(
         found[repeat] = {
             " ".join(filter(None, (score.score, score.facet, item))): value(unit)
             for score in with_units(scores)
+            if not is_correlation(measure.card.name, score)
             for item, unit in score.units.items()
         }
-        if measure.card.name == "empathic-accuracy":
+        if any(is_correlation(measure.card.name, score) for score in scores):
             found[repeat].update(_ratings(given))
     return found
 

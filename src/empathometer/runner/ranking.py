@@ -29,6 +29,11 @@ def value(unit: Unit) -> float:
     return unit.total / unit.weight
 
 
+def is_correlation(measure: str, score: Score) -> bool:
+    """Its units are jackknife pseudo-values: they show what pulls it down, but are no item's own score."""
+    return measure == "empathic-accuracy" and score.score in ("intensity", "appraisal")
+
+
 def with_units(scores: Sequence[Score]) -> list[Score]:
     """A facet is left out where its units are among those of a whole."""
     wholes = {score.score for score in scores if score.facet is None}
@@ -43,7 +48,8 @@ def rankings(scores: Sequence[Score]) -> list[Ranking]:
         values, badness = {name: value(unit) for name, unit in score.units.items()}, BADNESS.get(score.direction)
         for name, other in found[score.score].values.items() if score.score in found else ():
             values[name] = max(other, values.get(name, other), key=badness or abs)
-        found[score.score] = Ranking(score.score, values, badness)
+        label = f"influence on {score.score}" if is_correlation(score.measure, score) else score.score
+        found[score.score] = Ranking(label, values, badness)
     return list(found.values())
 
 
@@ -53,7 +59,8 @@ def _queues(ranked: Sequence[Ranking], count: int) -> Iterator[list[str]]:
     for _, values, badness in ranked:
         family = next((family for family in families if not family.keys().isdisjoint(values)), None)
         if family is None:
-            families.append(family := defaultdict(list))
+            family = defaultdict(list)
+            families.append(family)
         bad = {name: badness(each) if badness else 0 for name, each in values.items()}
         best, worst = min(bad.values()), max(bad.values())
         for name, each in bad.items():

@@ -1,6 +1,7 @@
 """Whose text a report may hold unasked: only this project's own. Whatever is not known to be that is withheld."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from empathometer import measures
 from empathometer.measures.measure import Measure, Settings
@@ -37,4 +38,4 @@ def quoting(measure: Measure, views: Sequence[Table | HeatMap]) -> list[Table | 
     """Nothing is known of another package's tables, so each is taken to quote its items."""
     if measure.card.name in (*measures.BUILT_IN, *measures.CHECKS):
         return list(views)
-    return [Table(**vars(view) | {"quotes": True}) if isinstance(view, Table) else view for view in views]
+    return [replace(view, quotes=True) if isinstance(view, Table) else view for view in views]
