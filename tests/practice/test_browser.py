@@ -128,7 +128,7 @@ def test_nothing_is_lost_to_a_reload_a_failure_a_pause_or_a_second_tab(browser, 
         expect(page.get_by_role("dialog")).to_contain_text("No person reads this page")
         expect(page.locator("#paused")).to_be_visible()
         assert page.evaluate("sessionStorage.length") == 0 and len(seeker.requests) == 3
-        page.get_by_role("button", name="Go on practising").click()
+        page.get_by_role("button", name="Go on").click()
         expect(box).to_be_focused()
 
         second = page.context.new_page()

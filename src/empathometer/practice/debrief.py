@@ -144,9 +144,8 @@ class Debrief:
         if not tagged("accurate"):
             yield Tip(
                 "Name the feeling and its cause",
-                f"No turn was taken to name what {name} felt, or why, and without that trust stops at {tags.CEILING}. "
-                "Risk a guess, as a statement and in your own words: “You feel … because …”. A wrong guess costs "
-                "nothing.",
+                f"The program saw no turn that named what {name} felt and why, so trust could not pass {tags.CEILING}. "
+                "Risk a guess, as a statement and in your own words: “You feel … because …”.",
             )
         if turns := [number for number, exchange in numbered if exchange.step.repeated]:
             yield Tip(
@@ -180,7 +179,7 @@ class Debrief:
             )
         yield Tip(
             "Try another case",
-            f"{name}’s manner was {chat.case.style}. See how your way of listening suits a different one.",
+            "Some people push back, some say little, and some are eager to please.",
         )
 
 

@@ -7,16 +7,15 @@ from contextlib import contextmanager
 from threading import Thread
 from typing import Any
 
-import waitress
 from waitress import wasyncore
-from waitress.server import BaseWSGIServer
+from waitress.server import BaseWSGIServer, create_server
 
 from empathometer.errors import InputError
 from empathometer.practice.app import LARGEST_REQUEST, Practice
 
 LOOPBACK = "127.0.0.1"
 THREADS = 12  # Each tab that awaits a reply holds one.
-GRACE = 5  # Seconds for a reply in progress to stop.
+GRACE = 2  # Seconds for a reply in progress to stop.
 
 
 def listen(port: int) -> socket.socket:
@@ -35,7 +34,7 @@ def serving(app: Practice, listener: socket.socket) -> Iterator[str]:
     """Serve in the background, and give the page's address."""
     address = f"http://{LOOPBACK}:{listener.getsockname()[1]}/"
     channels: dict[int, Any] = {}
-    server = waitress.create_server(
+    server = create_server(
         app,
         map=channels,
         sockets=[listener],
@@ -53,7 +52,7 @@ def serving(app: Practice, listener: socket.socket) -> Iterator[str]:
         for session in list(app.sessions.values()):
             session.abandon()
         server.task_dispatcher.shutdown()
-        server.trigger.pull_trigger(lambda: wasyncore.close_all(channels))
+        server.trigger.pull_trigger(lambda: wasyncore.close_all(channels))  # type: ignore[attr-defined]
         thread.join()
         if app.cast.lock.acquire(timeout=GRACE):
             app.cast.close()
