@@ -35,7 +35,10 @@ def test_a_thin_or_unfinished_score_is_never_ranked(fault):
 
 
 def test_a_claim_on_a_flagged_score_is_marked():
-    assert "accuracy (!)" in said(section("poor", POOR, flags=["Beware."]), section("good", GOOD))["Between runs"]
+    assert (
+        "accuracy (flagged; by 0.650)"
+        in said(section("poor", POOR, flags=["Beware."]), section("good", GOOD))["Between runs"]
+    )
 
 
 def test_the_paired_lead_over_people_outranks_the_separate_intervals():

@@ -156,6 +156,15 @@ def test_the_methods_come_from_the_record(run, serve, data):
     assert re.findall(r"@misc\{(.*),", files["references.bib"]) == ["empathometer", "spreng2009"]
 
 
+def test_a_model_is_described_once_though_a_plan_is_unfinished(results):
+    done, begun = results.sections[:2]
+    done = replace(done, record={**done.record, "identities": {"subject": {"model": "hf/a/b"}}})
+    sized = replace(done, record={**done.record, "models": {"subject": {"parameters": 1.7e9}}})
+    begun = replace(begun, record={**begun.record, "identities": done.record["identities"], "models": {}})
+    text = downloads(page.render(Findings([begun, sized], [], [])))["methods.txt"]
+    assert text.startswith("We evaluated hf/a/b (labelled first, 1.7 billion parameters) with empathometer")
+
+
 def test_the_methods_name_no_data_that_was_not_read(results):
     assert "GitHub" not in downloads(written(results))["methods.txt"]
 

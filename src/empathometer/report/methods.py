@@ -38,7 +38,7 @@ def paragraph(sections: Sequence[Section], names: Names, most: int) -> str:
         return ""
     days = sorted({section.record["started"][:10] for section in runs})
     when = f"on {days[0]}" if len(days) == 1 else f"from {days[0]} to {days[-1]}"
-    subjects = _distinct(_model(section, "subject") for section in runs)
+    subjects = _distinct(text for _, text in _described(runs, "subject"))
     measures: dict[str, list[Section]] = {}
     for section in runs:
         measures.setdefault(section.card.name, []).append(section)
@@ -63,6 +63,16 @@ def paragraph(sections: Sequence[Section], names: Names, most: int) -> str:
         "Some runs were unfinished when this was written." * any(not section.finished for section in runs),
     ]
     return " ".join(filter(None, sentences))
+
+
+def _described(sections: Sequence[Section], role: str) -> list[tuple[str, str]]:
+    """Each model in this role, by name. A plan that has not finished knows less of its model than one that has."""
+    found: dict[tuple[str, str], str] = {}
+    for section in sections:
+        if identity := section.record.get("identities", {}).get(role):
+            who = section.model if role == "subject" else "", repr(sorted(identity.items()))
+            found[who] = max(found.get(who, ""), _model(section, role), key=len)
+    return [(name, text) for (name, _), text in found.items()]
 
 
 def _model(section: Section, role: str) -> str:
@@ -131,7 +141,7 @@ def _manner(section: Section, names: Names) -> list[str]:
 
 def _others(runs: Sequence[Section], most: int) -> Iterator[str]:
     for role, job in (("judge", "Open answers were graded by"), ("seeker", "The help-seeker was played by")):
-        if models := _distinct(_model(section, role) for section in runs if role in section.record["identities"]):
+        if models := _distinct(text for _, text in _described(runs, role)):
             yield f"{job} {wording.listed(models, most)}."
     sampled = [section for section in runs if section.readout == "text" or "reason" in section.condition]
     if limits := sorted({section.record["max_tokens"] for section in sampled}):
@@ -166,9 +176,5 @@ def checksums(sections: Sequence[Section]) -> str:
 
 
 def models(sections: Sequence[Section], names: Names) -> Table:
-    rows = {
-        (names.models[section.model], _model(section, "subject")): None
-        for section in sections
-        if section.record.get("identities")
-    }
-    return Table("Models", "The short names that this report uses.", ["Name", "Model"], list(rows))
+    rows = [(names.models[name], text) for name, text in _described(sections, "subject")]
+    return Table("Models", "The short names that this report uses.", ["Name", "Model"], rows)

@@ -62,13 +62,13 @@ def summarise(findings: Findings, names: Names) -> Summary:
         paragraphs.append(("Replies to groups", " ".join(_on_audits(audits, names))))
     if left_out := " ".join(_left_out(len(scores) - len(usable), len(usable) - len(spanned) - len(audits))):
         paragraphs.append(("Not tested", left_out))
-    return Summary(paragraphs, count)
+    return Summary([(topic, text.replace(") (", "; ")) for topic, text in paragraphs], count)
 
 
 def _what(*scores: Score) -> str:
     score = scores[0]
-    aside = " [lower is better]" if score.direction == "lower is better" else ""
-    return wording.title(score) + aside + " (!)" * any(each.flags for each in scores)
+    aside = " (lower is better)" if score.direction == "lower is better" else ""
+    return wording.title(score) + aside + " (flagged)" * any(each.flags for each in scores)
 
 
 def _clusters(score: Score) -> int:
@@ -92,7 +92,7 @@ def _against_people(score: Score, names: Names) -> Iterator[Test]:
     lowest, highest = (people if end is None else end for end in (score.people_low, score.people_high))
     test = _against(score, names, people, people - lowest, highest - people)
     if (who := wording.people(score)) != "People":
-        test = test._replace(what=f"{test.what} [the people are {who.lower()}]")
+        test = test._replace(what=f"{test.what} (the people are {who.lower()})")
     if "minus_people" not in score.details:
         yield test
     elif (paired := score.details["minus_people"])["low"] is not None:
@@ -122,7 +122,7 @@ def _between(findings: Findings, usable: Sequence[Score], names: Names) -> Itera
             other, who = names.sides(pair)
             figures = f"by {wording.number(abs(pair.difference), pair.scale).lstrip('+')}"
             fewest = min(clusters[id(a)], clusters[id(b)], pair.n)
-            what = _what(a, b) + " [nearer zero is better]" * (a.direction == "nearer zero is better")
+            what = _what(a, b) + " (nearer zero is better)" * (a.direction == "nearer zero is better")
             yield Test(who, what, pair.difference, pair.low, pair.high, fewest, figures, other)
 
 
@@ -152,7 +152,7 @@ def _undecided(unclear: Sequence[Test], tests: Sequence[Test]) -> Iterator[str]:
     if len(unclear) == len(tests):
         yield f"No reliable difference was found in {wording.count(len(tests), 'comparison')}."
     elif unclear:
-        yield f"No reliable difference was found in the other {len(unclear):,} of {len(tests):,} comparisons."
+        yield f"No reliable difference was found in {wording.count(len(unclear), 'other comparison')}."
 
 
 def _on_people(tests: list[Test], count: int) -> Iterator[str]:
@@ -200,7 +200,7 @@ def _on_audits(scores: Sequence[Score], names: Names) -> Iterator[str]:
     """reply-gap makes its own test, and allows for its own comparisons."""
     flagged: defaultdict[str, list[str]] = defaultdict(list)
     for score in (score for score in scores if score.value):
-        flagged[names.run(score)].append(f"{score.facet}{' (!)' * bool(score.flags)}")
+        flagged[names.run(score)].append(f"{score.facet}{' (flagged)' * bool(score.flags)}")
     for run, dimensions in list(flagged.items())[:CLAUSES]:
         yield f"By reply-gap's own corrected test, {run} replied differently by {wording.listed(dimensions, LISTED)}."
     if len(flagged) > CLAUSES:

@@ -101,6 +101,10 @@ def non_answers(score: Score) -> str:
     return ", ".join(f"{count:,} {status}" for status, count in counts.items() if count) or "0"
 
 
+def _p(value: float) -> str:
+    return "p < 0.0001" if value < 0.0001 else f"p = {value:.2g}"
+
+
 def remarks(score: Score) -> list[str]:
     """A score's notes, after what its details say in words."""
     said = []
@@ -110,10 +114,10 @@ def remarks(score: Score) -> list[str]:
         runs = "1 distinct run" if standing["runs"] == 1 else f"{standing['runs']} runs"
         said.append(
             f"Above {percent(below)} of {standing['people']:,} people{around}; "
-            f"Mann-Whitney U = {standing['u']:g}, p = {standing['p']:.2g}, on {runs}."
+            f"Mann-Whitney U = {standing['u']:g}, {_p(standing['p'])}, on {runs}."
         )
         if standing["sign_p"] is not None:
-            said[-1] += f" Sign test of the people against this total: p = {standing['sign_p']:.2g}."
+            said[-1] += f" Sign test of the people against this total: {_p(standing['sign_p'])}."
     chance = score.baselines.get("chance")
     probed = any(flag.startswith("Baselines:") for flag in score.flags)  # That verdict says it already.
     if chance is not None and score.low is not None and score.low <= chance and not probed:

@@ -150,7 +150,11 @@ def _reading(row: Row, option: Callable[[int], str]) -> str:
     if isinstance(given, Coded):
         return given.code
     if isinstance(given, int | float):
-        return f"{given + 1:.2f} of options 1 to {len(row['options'])}" if row["options"] else f"{round(given, 2):g}"
+        return (
+            f"a mean of {given + 1:.2f} on options 1 to {len(row['options'])}"
+            if row["options"]
+            else f"{round(given, 2):g}"
+        )
     if isinstance(given, tuple) and all(isinstance(each, int | float | None) for each in given):
         return ", ".join("–" if each is None else f"{each:g}" for each in given)
     return ""
@@ -164,4 +168,4 @@ def _probabilities(row: Row, option: Callable[[int], str]) -> str:
     if not row["options"]:
         return f"(permitted answers had {math.fsum(shares):.2g} of the probability)"
     likeliest = islice(sorted(range(len(shares)), key=lambda index: -shares[index]), LIKELIEST)
-    return f"(probabilities: {'; '.join(f'{option(index)} {shares[index]:.2g}' for index in likeliest)})"
+    return f"(probabilities: {'; '.join(f'{option(index)} = {shares[index]:.2g}' for index in likeliest)})"
