@@ -139,7 +139,8 @@ class Store:
         """List questions from position `start`, and give the next free position."""
         for question, request in asked:
             pictures = {hashlib.sha256(picture).hexdigest(): picture for picture in request.pictures}
-            self._db.executemany("INSERT OR IGNORE INTO pictures VALUES (?, ?)", pictures.items())
+            for picture in pictures.items():
+                self._db.execute("INSERT OR IGNORE INTO pictures VALUES (?, ?)", picture)
             how = (request.answer.json, request.readout, request.reason, request.max_tokens, request.temperature)
             self._db.execute(
                 "INSERT OR IGNORE INTO requests VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -368,6 +369,8 @@ def writing(folder: Path) -> Iterator[Store]:
             _check_format(connection, path)
             # Each reply is then committed for the price of one write, and survives a killed process.
             connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
+            # Digests fall at random in their index, so a run slows as it grows unless that stays in memory.
+            connection.execute("PRAGMA cache_size = -100000")  # At most 100 MB.
             connection.executescript(ACCOUNTS)
         except Timeout as error:
             raise InputError(

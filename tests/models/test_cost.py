@@ -245,3 +245,16 @@ def test_a_folder_without_accounts_is_read_and_extended(run, serve):
         connection.executescript("DROP TABLE charges; DROP TABLE batches;")
     assert find(em.load("run"), "accuracy").n == 2
     assert (run("situations", priced(server), limit=3).finished, len(server.calls)) == (True, 3)
+
+
+def test_a_dry_run_counts_the_seeker_and_halves_the_price_of_a_batch(serve):
+    server = serve(writer)
+    free = f"{server.model},input_price=0,output_price=0"
+    unpaid, paid = (
+        em.dry_run("conversation", free, limit=1, settings={"conversation.seeker": seeker})[0]
+        for seeker in (f"{free},label=seeker", priced(server, "seeker"))
+    )
+    assert (unpaid.price, unpaid.prompts) == (0, paid.prompts)
+    assert 0 < paid.price < (2 * paid.input_tokens + 10 * paid.output_tokens) / 1e6
+    whole, half = (em.dry_run("batson", priced(server), limit=1, batch=batch)[0].price for batch in (False, True))
+    assert (half, server.calls) == (whole / 2, [])

@@ -77,7 +77,7 @@ class Desk:
                 waiting += [batch] if batch.name else self._corrected(batch, Unconfirmed("it was given no id"))
         if requests := sum(len(batch.requests) for batch in waiting):
             self._progress.say(
-                f"Waiting for {requests:,} requests in batches, which may take 24 hours. You may stop now: the same "
+                f"Waiting for {requests:,} batched requests, which may take up to 24 hours. You may stop now: the same "
                 "command collects them later."
             )
         errors, wait, answered = list[Error](), FIRST_WAIT, dict[int, int]()

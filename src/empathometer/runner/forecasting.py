@@ -4,11 +4,12 @@ import json
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
 from empathometer import store
-from empathometer.questions import Answer, Coded, Question, Reply, Request, Role, Sentence
+from empathometer.questions import Answer, Coded, Question, Reading, Request, Role, Sentence, format_from_json
 from empathometer.runner.planning import Plan
 from empathometer.runner.spending import BATCH_SHARE, CHARACTERS_A_TOKEN, prompt_tokens
 from empathometer.store import Store
@@ -75,7 +76,7 @@ def _forecast(plan: Plan, store: Store | None, counted: set[bytes], share: float
                 tally.prompts += 1
                 tally.input_tokens += prompt_tokens(request)
                 tally.output_tokens += _reply_tokens(request)
-            answers.append(_answer(question, reply or _imagined(question, request)))
+            answers.append(_answer(question, reply.read(question.answer) if reply else _imagined(question, request)))
         listed += len(answers)
         imagined_rounds += unsaved
         if len(answers) == cap:
@@ -115,19 +116,24 @@ def _reply_tokens(request: Request) -> int:
     return min(request.max_tokens, LONG_REPLY if long else SHORT_REPLY * (request.readout == "text"))
 
 
-def _imagined(question: Question, request: Request) -> Reply:
+def _imagined(question: Question, request: Request) -> Reading:
     """A readable reply of the usual length. Open ones all differ, so that each needs a verdict of its own."""
     if question.role == "coder":
         asked = json.loads(question.text)
-        return Reply(json.dumps(Coded("other", [Sentence(asked["text"], "other", [0] * len(asked["near"]))])))
-    if permitted := question.answer.permitted:
-        return Reply(probabilities=[1.0] + [0.0] * (len(permitted) - 1))
+        return Reading("answered", Coded("other", [Sentence(asked["text"], "other", [0] * len(asked["near"]))]))
+    if question.answer.permitted:
+        return _first_permitted(question.answer.json)
     filler = " and so on" * (_reply_tokens(request) * CHARACTERS_A_TOKEN // 10)
-    return Reply(f"{request.id.hex()[:12]}{filler}.")
+    return question.answer.read(f"{request.id.hex()[:12]}{filler}.")
 
 
-def _answer(question: Question, reply: Reply) -> Answer:
-    reading = reply.read(question.answer)
+@lru_cache(maxsize=64)
+def _first_permitted(saved: str) -> Reading:
+    answer = format_from_json(saved)
+    return answer.weigh([1.0] + [0.0] * (len(answer.permitted) - 1))
+
+
+def _answer(question: Question, reading: Reading) -> Answer:
     return Answer(
         question.item,
         question.cluster,

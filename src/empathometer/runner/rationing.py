@@ -6,10 +6,10 @@ at larger ones while the money lasts. The measure that has had least goes next, 
 
 import json
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from empathometer.measures.scoring import grouped
 from empathometer.runner.asker import Asker
 from empathometer.runner.job import Job
 from empathometer.runner.spending import Ledger
@@ -85,16 +85,18 @@ def ration(jobs: Sequence[Job], asker: Asker, ledger: Ledger, store: Store) -> N
 
 def _next_step(samples: Sequence[_Sample], left: float) -> tuple[list[_Sample], int] | None:
     """The samples to grow and their new size, or None if the money will not stretch to another unit of any."""
-    parts = grouped((sample for sample in samples if not sample.done), _part)
-    measures = grouped(samples, lambda sample: sample.job.plan.measure.card.name)
-    spent = {name: sum(sample.cost for sample in own) for name, own in measures.items()}
-    steps = []
+    parts, spent = defaultdict(list), defaultdict[str, float](float)
+    for sample in samples:
+        spent[sample.job.plan.measure.card.name] += sample.cost
+        if not sample.done:
+            parts[_part(sample)].append(sample)
+    steps: list[tuple[tuple[float, ...], list[_Sample], int]] = []  # Each with its place in the queue.
     for part in parts.values():
         units = min(sample.units for sample in part)
         behind = [sample for sample in part if sample.units == units]
         cost = sum(sample.cost for sample in behind)
         if not units:  # Every measure gets its first unit before any gets a second, and the smallest go first.
-            steps.append(((0, sum(sample.job.listed for sample in behind), 0.0), behind, 1))
+            steps.append(((0, sum(sample.job.listed for sample in behind)), behind, 1))
         elif round(cost / units, 10) <= left:
             affordable = left / len(parts) / MARGIN / (cost / units) if cost else math.inf
             ahead = [sample.units for sample in part if sample.units > units]
