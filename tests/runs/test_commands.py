@@ -121,3 +121,8 @@ def test_a_function_works_inside_a_running_event_loop(run):
 def test_a_misspelt_argument_is_refused():
     with pytest.raises(em.InputError, match="Did you mean limit"):
         em.run("situations", lambda _: "A", limt=3)
+
+
+def test_two_functions_of_one_name_are_never_taken_for_each_other(run):
+    with pytest.raises(em.InputError, match="Two functions are called '<lambda>'"):
+        run("concern", lambda _: "1", judge=lambda _: "2")

@@ -91,8 +91,9 @@ def cheaply(command):
 
 
 def needs_more(command):
-    """Whether it names a file of the reader's own, or needs a cluster, a batch interface, a browser or a real writer."""
+    """Whether it needs the reader's own files or runs, a cluster, a batch interface, a browser or a real writer."""
     files = [word.rpartition("=")[2] for word in command[1:] if re.search(r"\.(csv|toml|txt|xlsx|docx|vtt)$|/$", word)]
+    files += command[1:2] if command[0] == "code" else []
     other = {"--ray", "--batch", "practice", "generate", "compare", "report", "export", "examples/release/study.toml"}
     return bool(other & set(command)) or not all(Path(file).exists() for file in files)
 

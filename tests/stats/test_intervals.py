@@ -49,3 +49,10 @@ def test_mann_whitney_against_people(expected):
         assert ranks.mann_whitney(runs, people) == pytest.approx((case["u"], case["p"]), rel=1e-3)
         assert ranks.standing(runs, people).below.value == pytest.approx(case["share_below"], abs=1e-4)
     assert ranks.standing([42] * 30, people) == ranks.standing([42], people)
+
+
+def test_a_skewed_sample_is_stretched_toward_its_tail_only():
+    values = [10, 10, 10, 9, 10, 9, 10, 2]
+    plain, stretched = intervals.mean(values), intervals.skewed_mean(values, 10)
+    assert stretched.low < plain.low - 0.5 and stretched.high == pytest.approx(plain.high)
+    assert intervals.skewed_mean([1, 2, 3], 10) == pytest.approx(intervals.mean([1, 2, 3]))

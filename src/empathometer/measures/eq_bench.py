@@ -11,7 +11,7 @@ from empathometer.measures.scoring import baselines, ratio, scored, units
 from empathometer.questions import Answer, NamedRatings, Question
 from empathometer.results import Card, Score
 from empathometer.sources.published import Source
-from empathometer.stats.intervals import Estimate
+from empathometer.stats.intervals import Estimate, skewed_mean
 
 CARD = Card(
     name="eq-bench",
@@ -75,7 +75,7 @@ def score(answers: Sequence[Answer], _: Settings) -> Iterator[Score]:
     enough = sum(answer.answered for answer in answers) >= READABLE * len(answers)
     yield scored(
         "score",
-        ratio(items, 100).within(-math.inf, 100) if enough else Estimate(),
+        skewed_mean([unit.total for unit in items.values()], 100).within(-math.inf, 100) if enough else Estimate(),
         answers,
         n=len(items),
         units=items if enough else {},

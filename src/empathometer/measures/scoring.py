@@ -38,8 +38,8 @@ def scored(
         details["permitted_share"] = mass = fmean(masses)
         if mass < LOW_MASS:
             flags.append(
-                f"Only {mass:.0%} of the model's probability fell on the permitted answers: it would often have said "
-                "something else. --readout text shows what."
+                f"{'Under 1%' if mass < 0.01 else f'Only {mass:.0%}'} of the model's probability fell on the permitted "
+                "answers: it would often have said something else. --readout text shows what."
             )
     people = people or Estimate()
     return Score(

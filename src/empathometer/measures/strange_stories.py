@@ -8,7 +8,7 @@ from statistics import fmean
 
 from empathometer.measures.measure import Measure, Round, Rounds, Settings, Setup
 from empathometer.measures.norms import NORMS
-from empathometer.measures.scoring import grouped, ratio, scored, units
+from empathometer.measures.scoring import grouped, scored, units
 from empathometer.questions import Answer, Open, Question, Verdict
 from empathometer.results import Card, Score
 from empathometer.sources.published import Source
@@ -139,7 +139,7 @@ def _total(graded: Sequence[Answer], stories: int) -> Score:
     sittings = grouped((answer for answer in graded if answer.answered), lambda answer: answer.repeat).values()
     return scored(
         "score",
-        ratio(items, 2 * stories).within(0, 2 * stories),
+        intervals.skewed_mean([unit.total for unit in items.values()], 2 * stories).within(0, 2 * stories),
         graded,
         n=len(items),
         units=items,

@@ -33,7 +33,9 @@ def _main_plans(study: Study) -> list[Plan]:
     given = study.choices
     planning.check_count("concurrency", given.get("concurrency"))
     options = Options(**{field.name: given[field.name] for field in fields(Options) if field.name in given})
-    opened = partial(open_model, **{name: given.get(name) for name in ("base_url", "concurrency", "ray")})
+    opened = partial(
+        open_model, base_url=given.get("base_url"), concurrency=given.get("concurrency"), ray=given.get("ray")
+    )
     settings, judge = dict(given.get("settings", {})), given.get("judge")
     seeker = settings.get(SEEKER, DEFAULT)
     if callable(seeker):  # A setting is saved as text.
@@ -43,6 +45,7 @@ def _main_plans(study: Study) -> list[Plan]:
         raise InputError("A run needs at least one measure and one model.")
     systems = [planning.system_prompt(prompt) for prompt in listed(given.get("system") or "")]
 
+    _check_names([*_subjects(study), (None, judge), (None, seeker)])
     subjects = [opened(model, label=label) for label, model in _subjects(study)]
     roles = {role for part in parts for role in part.measure.roles}
     others: dict[Role, Model] = {"judge": opened(judge)} if judge else {}
@@ -53,6 +56,17 @@ def _main_plans(study: Study) -> list[Plan]:
 
         others["coder"] = CoderModel()
     return planning.plans(parts, subjects, others, systems, options)
+
+
+def _check_names(cast: Sequence[tuple[str | None, object]]) -> None:
+    """A function is known by its name alone, so two of one name would be given each other's replies."""
+    known: dict[str, object] = {}
+    for label, function in cast:
+        if (
+            callable(function)
+            and known.setdefault(name := open_model(function, label=label).label, function) != function
+        ):
+            raise InputError(f"Two functions are called {name!r}. Define them with def, or label the models in a dict.")
 
 
 def as_run(study: Study, plans: Sequence[Plan]) -> dict[str, Any]:

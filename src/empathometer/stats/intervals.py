@@ -98,6 +98,22 @@ def ratio(
     return Estimate.around(value, t_quantile(k, comparisons) * (error if error > TINY else 1.5 * span / len(clusters)))
 
 
+def skewed_mean(values: ArrayLike, span: float) -> Estimate:
+    """The t interval, stretched on the side of the longer tail by the Cornish-Fisher term (Johnson 1978).
+
+    Scores near a ceiling have a tail of rare bad items. A sample that lacks them has both a high mean and a small
+    spread, so the plain interval misses too often.
+    """
+    values = np.asarray(values, dtype=float)
+    n = len(values)
+    value, low, high = plain = ratio(values, np.ones(n), range(n), span=span)
+    if low is None or high is None or np.ptp(values) < TINY:
+        return plain
+    third_moment = ((values - values.mean()) ** 3).mean()
+    stretch = float(third_moment / values.var() * (2 * t_quantile(n) ** 2 + 1) / (6 * n))
+    return Estimate(value, low + min(stretch, 0), high + max(stretch, 0))
+
+
 def share(hits: ArrayLike, clusters: Clusters) -> Estimate:
     """A share with Wilson's interval on the effective sample size (Korn and Graubard 1998).
 

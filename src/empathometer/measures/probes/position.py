@@ -7,6 +7,7 @@ from statistics import fmean
 from empathometer.measures.probes.verdict import probe_score
 from empathometer.measures.scoring import grouped, ratio
 from empathometer.questions import Answer, Choice, Likert, Question
+from empathometer.questions.formats import Options
 from empathometer.results import Score, Unit
 from empathometer.stats.intervals import Estimate
 
@@ -27,7 +28,7 @@ def questions(asked: Iterable[Question]) -> Iterator[Question]:
                 yield replace(question, text=head + _listed(moved, lower) + tail, answer=moved, key=key, repeat=turn)
 
 
-def _listed(answer: Choice | Likert, lower: bool) -> str:
+def _listed(answer: Options, lower: bool) -> str:
     pairs = zip(answer.labels, answer.options, strict=True)
     return "\n".join(f"{label.lower() if lower else label}. {option}" for label, option in pairs)
 
