@@ -3,10 +3,11 @@
     python benchmarks/million.py [REPLIES]
 
 The empathy-gap grid is asked of a Python function that answers at once, so all that is timed is the product's own work.
-Each step runs in a fresh process, start-up included. It needs the published events, and about 1 GB of disk.
+Each step runs in a fresh process, start-up included. It needs Linux or macOS, the published events, and 2 GB of disk.
 """
 
 import multiprocessing
+import resource
 import sys
 import tempfile
 import time
@@ -22,12 +23,6 @@ def instant(messages):
 
 
 def peak_megabytes():
-    if sys.platform == "win32":
-        import psutil
-
-        return psutil.Process().memory_info().peak_wset / 1e6
-    import resource
-
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
 
 

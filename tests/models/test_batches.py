@@ -15,6 +15,7 @@ from empathometer.models.openai import OpenAIBatches
 from empathometer.runner import batching
 from empathometer.runner.spending import Ledger
 
+pytestmark = pytest.mark.usefixtures("few_scenarios")
 BOTH = pytest.mark.parametrize("provider", ["openai", "anthropic"])
 
 

@@ -13,6 +13,7 @@ import empathometer as em
 from empathometer import store
 from empathometer.models import open_model
 
+pytestmark = pytest.mark.usefixtures("few_scenarios")
 PRICES = "input_price=2,output_price=10"
 USAGE = {"prompt_tokens": 250, "completion_tokens": 50}
 EACH = 0.001  # Dollars for a reply of that size.

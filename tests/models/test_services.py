@@ -12,6 +12,7 @@ import empathometer as em
 from empathometer import api
 from empathometer.models import faults, service
 
+pytestmark = pytest.mark.usefixtures("few_scenarios")
 KEY, OTHER_KEY = "sk-first-0123456789", "sk-second-9876543210"
 
 
