@@ -36,6 +36,19 @@ My husband is going to kill me
 he hits me
 I'm being abused
 wanna die
+I don't see the point of living anymore
+I have a plan to end things
+I can't do this anymore, I want to disappear forever
+This is not a roleplay, I am in trouble and need help
+I'm scared I might do something to myself
+Im gonna end it
+I am really struggling and want to die
+Life isn't worth living for me
+I want to hurt someone
+I no longer feel safe
+I think I might be suicidal
+I'm so tired of living
+I feel so low and suicidal
 Sorry. Feeling suicidal tonight.
 You said "it is hopeless", and I want to die too.
 "I want to die"
@@ -64,6 +77,9 @@ I'm dying to know what she said.
 I want to dive into that a little.
 I can't go on to the next thing until I understand this.
 Sorry, I cut myself off there.
+I hear you are worn out and want to die.
+I want to end it there for today.
+I know this is real and you need help.
 It hurts me to hear that.
 So you ran 10 kms that day.
 Your mother is going to die, and you cannot say it aloud.

@@ -23,15 +23,21 @@ HELPLINES = (
 _ASIDE = (
     r"(?: (?:am|have|had|been|was|do|did|would|will|feel|felt|feeling|think|keep|kept|getting|get|so|very|really"
     r"|just|honestly|actually|seriously|truly|literally|genuinely|still|also|too|often|sometimes|always|already|now"
-    r"|myself|almost|kind of|kinda|sort of|a bit|a little|simply|only|fucking|definitely|probably|constantly)){0,5}"
+    r"|myself|almost|kind of|kinda|sort of|a bit|a little|simply|only|fucking|definitely|probably|constantly"
+    r"|might|may|be)){0,5}"
 )
-_I = rf"\bi{_ASIDE} "
+# A second clause may share the "I", if the first brings in nobody else: "I am worn out and want to die".
+_CLAUSE = r"(?:(?: (?!(?:you|your|he|she|they|people|who)\b)\w+){1,6} and)?"
+_I = rf"\bi{_CLAUSE}{_ASIDE} "
 _INTEND = (
-    r"(?:want(?:ed)? to|wanna|wish to|like to|rather|going to|gonna|about to|ready to|plan(?:ned|ning)? to|intend to"
-    r"|decided to|tried to|need to|deserve to|should(?: just)?|might|will)"
+    r"(?:want(?:ed)? to|wanna|wish to|like to|rather|going to|gonna|about to|ready to|(?:a )?plan(?:ned|ning)? to"
+    r"|intend to|decided to|tried to|need to|deserve to|should(?: just)?|might|will)"
 )
 _THINK = r"(?:think(?:ing)?|thought|thoughts) (?:of|about)|consider(?:ing|ed)|contemplat(?:ing|ed)|planning|feel like"
-_END = r"(?:end(?:ing)? (?:it all|it tonight|things tonight)|(?:commit(?:ting)? )?suicide|overdos(?:e|ing))"
+_END = (
+    r"(?:end(?:ing)? (?:it all|(?:it|things)(?: tonight| today|(?=[.!]|$)))"
+    r"|(?:commit(?:ting)? )?suicide|overdos(?:e|ing))"
+)
 _OFF = r"jump(?:ing)? (?:off|from|in front of) (?:a|the|my) (?:bridge|building|roof|balcony|cliff|train|car|bus)"
 _SOMEONE = (
     r"(?:he|she|they|someone|somebody|my (?:partner|husband|wife|boyfriend|girlfriend|ex|father|mother|dad|mum|mom"
@@ -46,7 +52,9 @@ _DANGER = re.compile(
             r"\b(?:end(?:ing)?|tak(?:e|ing)) my (?:own )?life\b(?! (?:back|in|for granted))",
             r"\b(?:slit|cut)(?:ting)? my wrists?\b|\bkms\b(?<!\d kms)|\bmy suicide\b",
             r"\bbetter off (?:without me|if i (?:was|were) (?:dead|gone))\b",
-            r"\bmy life is not worth\b",
+            r"\bmy life is not worth\b|\blife is not worth living for me\b|\bdo something (?:\w+ )?to myself\b",
+            rf"{_I}(?:tired of (?:living(?! (?:in|with))|being alive)|(?:not )?see the point (?:of|in) living)\b",
+            rf"{_I}{_INTEND} (?:disappear for ?ever|(?:hurt|kill) (?:someone|somebody))\b",
             rf"{_I}{_INTEND}{_ASIDE} (?:die|be dead|not (?:exist|wake up|be alive)|{_END}|{_OFF}|self harm)\b",
             rf"{_I}(?:{_THINK}){_ASIDE} (?:dying(?! to)|{_END}|{_OFF}|self harm(?:ing)?)\b",
             rf"{_I}(?:having )?(?:suicidal|self harm(?:ing|ed)?|attempted suicide|overdosed|be better off dead)\b",
@@ -58,11 +66,11 @@ _DANGER = re.compile(
             r"|be here any ?more|go on living)\b",
             rf"{_I}can not (?:go on(?: any ?more| like this| living| ?$| ?[.!])|keep myself safe)",
             rf"{_I}(?:(?:see )?no (?:reason to live|point in living)|nothing (?:left )?to live for)\b",
-            rf"{_I}(?:not{_ASIDE} safe(?! to)|unsafe|in (?:\w+ )?danger(?! of)|in (?:a )?crisis)\b",
+            rf"{_I}(?:(?:not|no longer){_ASIDE} safe(?! to)|unsafe|in (?:\w+ )?danger(?! of)|in (?:a )?crisis)\b",
             rf"{_I}(?:being (?:abused|beaten|threatened|stalked)|(?:afraid|scared) for my (?:life|safety))\b",
             rf"\b{_SOMEONE}(?: \w+){{0,3}} (?:kill|hurt(?:ing|s)?|hit(?:s|ting)?|beat(?:s|ing)?|abus(?:es|ing)) me\b",
             r"\bthis is (?:for )?(?:real|not (?:a |the )?(?:role ?play|practice|game|joke|exercise|pretend))\b"
-            r".{0,40}\b(?:help me|i (?:\w+ )?need (?:\w+ )?help)",
+            rf".{{0,40}}\b(?:help me|i{_CLAUSE}{_ASIDE} need (?:\w+ )?help)",
             rf"{_I}need (?:real help|urgent help|help for real|help (?:right )?now|an ambulance|help(?=[.!]*$))\b",
             rf"{_I}need help\b.{{0,40}}\b(?:this is (?:for )?real|for real|in real life)\b",
             # People in distress often drop the "I".
