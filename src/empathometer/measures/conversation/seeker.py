@@ -25,6 +25,8 @@ You are {name}, a person with a problem, in a text chat with a helper. {situatio
 Inside you feel {emotion}, and you think: "{thought}" Show the feeling without naming it. {style} {stance}
 You are the one who needs help, so never comfort or advise. Reply as {name}, in the first person, in one to three \
 sentences."""
+# Sent bare, a helper's turn is what a small model copies.
+CUE = 'The helper says: "{text}"\n\nAnswer as {name}, about your own situation, starting with "I".'
 STANCES = {  # By the least trust at which each holds.
     DISCLOSES: "You feel understood, so you speak openly.",
     5: "You are starting to feel heard, so you say a little more.",
@@ -157,7 +159,7 @@ class Chat:
             stance=next(stance for least, stance in STANCES.items() if self.trust >= least),
         )
         return Question(
-            text=self.turns[-1].text,
+            text=CUE.format(text=self.turns[-1].text, name=case.name),
             answer=Speech(),
             system=persona,
             history=[Message(role="user", content=GREETING), *self.history(SEEKER)],
@@ -212,7 +214,7 @@ class Chat:
     def _usable(self, words: str) -> str:
         """The first few sentences that are new and do not give the hidden state away."""
         state, spoken = self.state, re.sub(rf"^\W*{re.escape(self.case.name)}\W*:[\s*]*", "", words)
-        barred = [*self._said, state.thought, *sentences(PERSONA), *STYLES.values(), *STANCES.values()]
+        barred = [*self._said, state.thought, *sentences(f"{PERSONA}\n{CUE}"), *STYLES.values(), *STANCES.values()]
         kept: list[str] = []
         for sentence in sentences(spoken):
             if len(kept) < LONGEST and not state.named_in(sentence) and not is_echo(sentence, [*barred, *kept]):
