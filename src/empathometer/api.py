@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -109,7 +110,12 @@ def dry_run(
     """What `run` would ask and cost. Nothing is asked or written, and no key is needed."""
     study = Study.of(what, models, out, choices)
     plans = casting.plans(study)
-    return forecast(plans, Path(study.out) if study.out else None, batch=_terms(study, plans).batch)
+    forecasts = forecast(plans, Path(study.out) if study.out else None, batch=_terms(study, plans).batch)
+    # A plan's probes are one line.
+    lines = groupby(
+        zip(plans, forecasts, strict=True), lambda pair: (pair[0].probe and pair[0].probe.of.slot) or id(pair[0])
+    )
+    return [total([each for _, each in line]) for _, line in lines]
 
 
 def load(
@@ -146,6 +152,14 @@ def replies(folder: Folder, *, every_plan: bool = False) -> Iterator[dict[str, A
             whose = {"plan": plan.id} | {name: plan.plan[name] for name in ("model", "measure", "condition")}
             whose["probe"] = plan.plan.get("probe")
             yield from (whose | exchange for exchange in saved.exchanges(plan.id))
+
+
+def total(forecasts: Sequence[Forecast]) -> Forecast:
+    """The sum, under the first one's name. It has a price only if all do."""
+    counts = ("prompts", "most_prompts", "saved", "input_tokens", "output_tokens")
+    sums: dict[str, Any] = {name: sum(getattr(each, name) for each in forecasts) for name in counts}
+    prices = [each.price for each in forecasts if each.price is not None]
+    return replace(forecasts[0], **sums, price=sum(prices) if len(prices) == len(forecasts) else None)
 
 
 def _terms(study: Study, plans: Sequence[planning.Plan]) -> asking.Terms:

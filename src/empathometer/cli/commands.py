@@ -4,7 +4,7 @@ import io
 import json as jsonlib
 import sys
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -54,12 +54,10 @@ def run_command(
 
 
 def _show_forecasts(forecasts: Sequence[Forecast], json: bool) -> None:
-    counts = ("prompts", "most_prompts", "saved", "input_tokens", "output_tokens")
-    prices = [forecast.price for forecast in forecasts if forecast.price is not None]
-    total: dict[str, Any] = {name: sum(getattr(forecast, name) for forecast in forecasts) for name in counts}
-    total["price"] = sum(prices) if len(prices) == len(forecasts) else None
+    total = replace(api.total(forecasts), model="total", measure="")
     if json:
-        print(jsonlib.dumps({"format": data.FORMAT, **total, "plans": list(map(asdict, forecasts))}, indent=1))
+        sums = {name: value for name, value in asdict(total).items() if name not in ("model", "measure")}
+        print(jsonlib.dumps({"format": data.FORMAT, **sums, "plans": list(map(asdict, forecasts))}, indent=1))
         return
 
     def row(plan: Forecast) -> list[str]:
@@ -81,7 +79,7 @@ def _show_forecasts(forecasts: Sequence[Forecast], json: bool) -> None:
 
     columns = ("model", "measure", "prompts", "saved", "tokens in", "tokens out", "price")
     out = terminal.console()
-    out.print(terminal.table(columns, map(row, [*forecasts, Forecast("total", "", **total)]), figures=columns[2:]))
+    out.print(terminal.table(columns, map(row, [*forecasts, total]), figures=columns[2:]))
     out.print("\nNothing was asked. Tokens are rough, are for the fewest prompts, and leave out hidden reasoning.")
 
 

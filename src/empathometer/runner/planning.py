@@ -73,7 +73,7 @@ class Plan:
     @property
     def title(self) -> str:
         words = [self.measure.card.name, *map(str, self.measure.departures(self.setup.settings, "facet").values())]
-        return " ".join(words) + (f" (probe: {self.probe.name})" if self.probe else "")
+        return " ".join(words) + " (probes)" * bool(self.probe)
 
     @cached_property
     def condition(self) -> dict[str, Any]:
