@@ -84,10 +84,10 @@ def test_a_model_that_blurts_out_the_hidden_state_does_not_stream_it(app, tab, c
 
 
 def test_a_rambling_model_is_stopped_where_the_chat_would_cut_it(tab, seeker):
-    pieces = iter(["Rain again. ", "Cold ovens. ", "Empty till. ", "Long night. ", "Sore feet. "])
+    pieces = iter(["Rain again. ", "Cold ovens. ", "Empty till. ", "Long night. ", "Sore ", "feet. "])
     seeker.next.append(pieces)
     assert tab.say("What happened?")["messages"][-1]["content"] == "Rain again. Cold ovens. Empty till. Long night."
-    assert list(pieces) == ["Sore feet. "]
+    assert list(pieces) == ["feet. "]
 
 
 def test_the_guess_screen_is_the_same_whatever_the_seeker_feels(keywords, case, seeker):
@@ -227,6 +227,8 @@ def test_the_debrief_has_the_figures_of_a_count_by_hand(tab, accurate):
         "Reflections to a question 3.0 3 to 1 1.0 0.2",
         "reflections is 20% to 90%",  # Wilson's interval of .6, whose effective size here is 4.
         "reflections to questions were 4 to 1",
+        "Trust fell to 2. Taken as advice or information.",
+        "Trust stayed at 8. Taken as a reflection and a question. Above 6, trust rises only",
     ):
         assert text in words(page)
     assert "each turn: 3, 2, 4, 6, 8, 8, 8" in page.text

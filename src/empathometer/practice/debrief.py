@@ -14,12 +14,12 @@ from empathometer.stats import intervals
 
 TIPS = 3
 TAKEN_AS = {
-    "accurate": "named the feeling or its cause",
-    "reflection": "reflected",
-    "question": "asked a question",
-    "advice": "gave advice or information",
-    "self-focus": "turned the talk to yourself",
-    "dismissal": "played the feeling down",
+    "accurate": "naming the feeling or its cause",
+    "reflection": "a reflection",
+    "question": "a question",
+    "advice": "advice or information",
+    "self-focus": "talk of yourself",
+    "dismissal": "playing the feeling down",
 }
 
 
@@ -187,10 +187,11 @@ def _effect(step: Step, before: int) -> str:
     if step.repeated and step.trust >= before:
         return "Nothing here was new."
     if not step.tags:
-        return "This was not taken as a reflection, a question or advice."
+        return "Not taken as a reflection, a question or advice."
     held = step.trust == before and set(step.tags) <= {"reflection", "question"}
-    limit = f" Only naming the feeling or its cause takes trust above {step.trust}." * (held and before < tags.MOST)
-    return f"You {_listed([TAKEN_AS[tag] for tag in step.tags])}.{limit}"
+    rule = f" Above {tags.CEILING}, trust rises only when a turn is taken to name the feeling or its cause."
+    limit = rule if held and before < tags.MOST else ""
+    return f"Taken as {_listed([TAKEN_AS[tag] for tag in step.tags])}.{limit}"
 
 
 def _turns(numbers: Sequence[int]) -> str:

@@ -137,7 +137,8 @@ class Session:
             with self._changed:
                 self._written = _fit_to_show(chat, words)
                 self._announce()
-            if self._abandoned or (self._written.endswith(STOPS) and len(sentences(self._written)) == SPOKEN):
+            # A small model may ramble on for half a minute, past all that the chat would keep.
+            if self._abandoned or len(sentences(without_thinking(words))) > SPOKEN:
                 break
         # A stream does not tell why it ended, so an unfinished sentence is taken for one that was cut off.
         spoken: str | None = question.answer.read(words, cut_off=not words.rstrip().endswith(STOPS)).value
