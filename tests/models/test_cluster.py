@@ -60,7 +60,7 @@ def address():
         nodes.shutdown()
 
 
-def test_two_nodes_give_the_replies_of_one_process_though_a_worker_is_killed(folder, address, tmp_path):
+def test_two_nodes_give_the_replies_of_one_process_though_a_worker_is_killed(folder, address, tmp_path, capsys):
     name = f"hf/{folder},dtype=float32"  # Not the default where the processor has bfloat16.
     one, many, judge = open_model(name), open_model(name, ray=address), open_model(f"{name},label=b", ray=address)
     assert many.identity == one.identity
@@ -90,6 +90,7 @@ def test_two_nodes_give_the_replies_of_one_process_though_a_worker_is_killed(fol
         many.close()
         judge.close()
     assert not ray.is_initialized()
+    assert capsys.readouterr().out == ""
 
     assert (len(scored), len({request.id for request, _ in written}), len(written)) == (48, 96, 96)
     expected = {request.id: reply for request, reply in one.answer([request for request, _ in scored + written])}

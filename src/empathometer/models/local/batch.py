@@ -69,7 +69,7 @@ class _Layer(DynamicLayer):
     """One layer's keys and values, as rows × heads × tokens × width. They are written in place, not copied to grow."""
 
     def __init__(self, rows: int, *like: torch.Tensor) -> None:
-        super().__init__()
+        super().__init__()  # type: ignore[no-untyped-call]
         self._parts = [part.new_zeros(rows, part.shape[0], 0, part.shape[2]) for part in like]
 
     def _reserve(self, width: int) -> None:
@@ -91,7 +91,7 @@ class _Layer(DynamicLayer):
         self._reserve(width)
         self._rows, self._positions, self._width = rows, positions, width
 
-    def update(self, *new: Any, **_: Any) -> tuple[torch.Tensor, torch.Tensor]:  # type: ignore[override]
+    def update(self, *new: Any, **_: Any) -> tuple[torch.Tensor, torch.Tensor]:
         for part, states in zip(self._parts, new, strict=False):
             part[self._rows, :, self._positions] = states[:, :, 0]
         keys, values = (part[: len(self._rows), :, : self._width] for part in self._parts)

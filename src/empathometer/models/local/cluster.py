@@ -6,7 +6,7 @@ import socket
 import time
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from typing import Any, NamedTuple
 from unittest.mock import patch
@@ -131,12 +131,13 @@ class Cluster:
                     if not starting or time.monotonic() - heard > PATIENCE:
                         cause = f"none came free in {PATIENCE} seconds; see `ray status`" if starting else fault
                         raise Stopped(f"The Ray cluster at {self._address} has no worker left: {cause}")
-                for event in ray.wait([*working, *starting], timeout=0.5)[0]:
+                ready: list[Any] = ray.wait([*working, *starting], timeout=0.5)[0]
+                for event in ready:
                     place, owed = (starting.pop(event), {}) if event in starting else working[event]
                     heard = time.monotonic()
                     try:
                         reference = next(event, None) if event in working else event
-                        result = reference and ray.get(reference)
+                        result: Any = reference and ray.get(reference)
                     except RayError as error:
                         fault = _explained(error, place)
                         working.pop(event, None)
@@ -159,13 +160,12 @@ class Cluster:
                 self._end(place)
 
     def _connect(self) -> None:
-        quiet: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
         try:
-            if self._address == "local":
-                with private():
-                    ray.init("local", include_dashboard=False, **quiet)
-            else:
-                ray.init(self._address, **quiet)
+            with (
+                private() if self._address == "local" else nullcontext(),
+                patch("ray._private.worker.listen_error_messages"),  # It would print them amid --json's output.
+            ):
+                ray.init(self._address, include_dashboard=False, logging_level=logging.ERROR, log_to_driver=False)
         except Exception as error:  # Ray raises many kinds, some of them plain.
             ray.shutdown()
             raise InputError(
