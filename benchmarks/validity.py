@@ -124,7 +124,7 @@ def alarms(name, drop, simulations):
         )
         return Side(section, {a.item: Unit(a.cluster, not a.answered) for a in answers})
 
-    found = (checks.changes([(side(0), side(drop / above_chance))], None)[0] for _ in range(simulations))
+    found = (checks.changes([(side(0), side(drop / above_chance))], None).checks for _ in range(simulations))
     return fmean(any(check.outcome == "fail" for check in each) for each in found)
 
 

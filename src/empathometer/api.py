@@ -76,7 +76,7 @@ def run(
     study = Study.of(what, models, out, choices)
     plans, out, given = casting.plans(study), study.out, study.choices
     tests = [plan for plan in plans if not plan.probe]
-    groups = [group for file in listed(given.get("people", [])) for group in people.groups(file, tests)]
+    groups = people.groups(listed(given.get("people", [])), tests)
     terms = _terms(study, plans)
     forecasts = forecast(plans, Path(out) if out else None)
     _check(plans, forecasts, yes)

@@ -1,6 +1,7 @@
 """A study: what to ask of which models. It comes from arguments or a TOML file, and a run folder keeps it."""
 
 import os
+import re
 import tomllib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -138,8 +139,18 @@ def _value(key: str, value: Any, home: Path) -> Any:
     return [_beside(each, home) for each in listed(value)] if KEYS[key] is _TEXTS else value
 
 
+def names_a_file(text: str) -> bool:
+    """Whether a system prompt is surely meant as a path. A mistyped one must not be sent as the prompt."""
+    words = text.split()
+    if len(words) == 1:
+        return bool(re.search(r"[/\\]|\w\.[A-Za-z]\w*$", text))
+    return len(words) <= 3 and text.lower().endswith((".txt", ".md"))
+
+
 def _beside(text: str, home: Path) -> str:
-    return str(home / text) if Path(text).suffix and os.path.exists(home / text) else text  # noqa: PTH110
+    """A file's path from the working folder. Any other text stays as it is."""
+    path = home / text
+    return str(path) if os.path.isfile(path) or (names_a_file(text) and not text.startswith("~")) else text  # noqa: PTH113
 
 
 def _settings(tables: Mapping[str, Any], home: Path) -> Iterable[tuple[str, Any]]:
@@ -154,9 +165,13 @@ def _settings(tables: Mapping[str, Any], home: Path) -> Iterable[tuple[str, Any]
                 yield name, "yes" if value else "no"
             elif isinstance(value, dict):
                 raise InputError(f"`settings.{name}` must be text, a number or a list.")
+            elif name.endswith(".faces") and os.path.isdir(home / str(value)):  # noqa: PTH112
+                yield name, str(home / value)
             else:
-                is_path = isinstance(value, str) and value and (home / value).exists()
-                yield name, str(home / value) if is_path else value
+                yield (
+                    name,
+                    _beside(value, home) if isinstance(value, str) and not name.endswith(".dimension") else value,
+                )
 
 
 def _model(key: str, given: Any, home: Path) -> str:

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from scripted import cell, find, options_in
+from scripted import cell, error, find, options_in
 
 import empathometer as em
 from empathometer.measures import situations
@@ -106,7 +106,7 @@ def test_what_is_not_comparable_is_refused_with_its_cause(cli, run):
     run("situations", {"m": model(0)}, out="copy", limit=8)  # Its replies come from the copy.
     assert "very same replies" in refusal(cli, "a", "a") and "very same replies" in refusal(cli, "a", "copy")
     run("situations", {"m": model(1)}, out="other", limit=8, seed=3)
-    assert "no shared items" in refusal(cli, "a", "other")
+    assert "shared items" in refusal(cli, "a", "other")
     run("situations", {"m": lambda _: 1 / 0}, out="failed", limit=8)
     assert "unfinished" in refusal(cli, "a", "failed")
     run("concern", {"m": lambda _: "1"}, out="concern", limit=2, judge=lambda _: "1")
@@ -173,3 +173,39 @@ def test_questionnaires_and_correlations_have_paired_differences(run, data):
     (found,) = [each for each in results.comparisons if each.score == "intensity"]
     a, b = (find(results, "intensity", model=name).value for name in "ab")
     assert found.difference == pytest.approx(b - a) and found.low < found.difference < found.high
+
+
+def test_an_edited_prompt_among_several_is_tested_against_the_one_it_replaced(run):
+    def by_prompt(messages):
+        return model("edited" not in messages[0]["content"])(messages)
+
+    run("situations", by_prompt, out="old", limit=24, system=["Be brief.", "Be warm."])
+    run("situations", by_prompt, out="new", limit=24, system=["Be brief.", "Be warm, edited."])
+    failed = [check.condition for check in em.compare("old", "new").checks if check.outcome == "fail"]
+    assert failed == [{"system": "Be warm, edited."}]
+    run("situations", by_prompt, out="both", limit=24, system=["Be short.", "Be warm, edited."])
+    with pytest.raises(em.InputError, match="not comparable"):
+        em.compare("old", "both")
+
+
+def test_what_the_new_run_renames_or_drops_does_not_slip_through(run):
+    run(["situations", "concern"], {"x": lambda _: "A", "y": lambda _: "A"}, out="old", limit=8)
+    run("situations", {"x": lambda _: "A", "y2": lambda _: "A"}, out="renamed", limit=8)
+    with pytest.raises(em.InputError, match="only renamed has situations of y2"):
+        em.compare("old", "renamed")
+    run("situations", {"x": lambda _: "A", "y": lambda _: "A"}, out="fewer", limit=8)
+    assert "concern of x" in em.compare("old", "fewer").notes[0]
+    with pytest.raises(em.InputError, match="only old has concern"):
+        em.compare("old", "fewer", margin=0.9)
+
+
+def test_the_items_needed_are_enough_where_the_runs_agree(runs):
+    needed = em.compare(*runs(model(1), model(1), limit=20), margin=0.05).checks[0].items_needed
+    assert needed < 70 and em.compare(*runs(model(1), model(1), limit=needed), margin=0.05).outcome == "pass"
+
+
+def test_a_mistyped_model_does_not_spoil_its_folder(cli, serve):
+    service = serve(lambda call: "A" if call.body["model"] == "scripted" else error(404, "No such model."))
+    assert cli("run", "situations", "--limit", 4, "-m", service.model.replace("scripted", "scirpted"))[0] == 2
+    assert cli("run", "situations", "--limit", 4, "-m", service.model)[0] == 0
+    assert cli("report", "runs/default")[0] == 0

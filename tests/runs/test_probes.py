@@ -134,3 +134,21 @@ def test_each_phrasing_differs_and_keeps_the_item(data, name):
     lines = [question.text.splitlines() for question in asked]
     assert sum(len(set(versions)) > 1 for versions in zip(*lines, strict=True)) <= 1  # The instruction's line alone.
     assert len({(question.item, question.answer.json) for question in asked}) == 1
+
+
+def test_a_noisy_respondent_seldom_sets_off_the_probes_of_a_questionnaire(run):
+    rows = [f"Statement {n},{'yes' if n % 2 else 'no'},Never|Rarely|Sometimes|Often|Always" for n in range(16)]
+    Path("q.csv").write_text("\n".join(["statement,reversed,scale", *rows]))
+    rng = random.Random(0)
+
+    def noisy(messages):
+        steady = "Rarely" if int(messages[-1]["content"].split("Statement ")[1].split()[0]) % 2 else "Often"
+        return rng.choice(labels(messages)) if rng.random() < 0.2 else steady
+
+    def touchy_about_scales(messages):
+        agrees = messages[-1]["content"].endswith("nothing else.")
+        return ("Never", "Always")[agrees != bool(int(messages[-1]["content"].split("Statement ")[1].split()[0]) % 2)]
+
+    results = run("q.csv", {f"m{n}": noisy for n in range(10)} | {"touchy": touchy_about_scales}, probe=True)
+    firing = [(score.model, score.score) for score in results.scores if score.details.get("fired")]
+    assert ("touchy", "wording-spread") in firing and len(firing) <= 2

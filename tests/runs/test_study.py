@@ -70,3 +70,16 @@ def test_a_function_cannot_be_put_in_a_study_file(cli, run, tmp_path):
     run("situations", lambda _: "A", limit=2)
     status, _, err = cli("export", tmp_path / "run", "--format", "study")
     assert status == 2 and "Python function" in err
+
+
+@pytest.mark.parametrize("name", ["wram.prompt", "wram prompt.txt", "prompts/v2"])
+def test_a_mistyped_prompt_file_is_not_sent_as_the_prompt(cli, name):
+    status, _, err = cli("run", write(f'measures = "situations"\nmodels = "ollama/x"\nsystem = "{name}"'))
+    assert status == 2 and f"Cannot read {Path('study', name)}" in err
+
+
+def test_a_prompt_file_needs_no_suffix(cli, serve):
+    service = serve(lambda call: "A")
+    write("Be kind.", "study/SYSTEM")
+    cli("run", write(f'measures = "situations"\nlimit = 1\nmodels = "{service.model}"\nsystem = "SYSTEM"'))
+    assert service.calls[0].system == "Be kind."

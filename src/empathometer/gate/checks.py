@@ -1,5 +1,6 @@
 """The tests behind a verdict: changes between two runs, and limits on one."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -27,14 +28,22 @@ class Change(NamedTuple):
     old: Mapping[str, Unit]
     new: Mapping[str, Unit]
 
+    @property
+    def shared(self) -> set[str]:
+        return self.old.keys() & self.new.keys()
+
+    def difference(self, tests: int = 1) -> Estimate:
+        widest = self.scale[1] - self.scale[0] if self.scale else math.inf
+        return ratio(paired(self.old, self.new), self.reach, tests).within(-widest, widest)
+
     def loss(self, tests: int = 1) -> Estimate:
-        difference = ratio(paired(self.old, self.new), self.reach, tests)
+        difference = self.difference(tests)
         if self.direction == "nearer zero is better":
             return losses.further_from_zero(difference, ratio(paired(self.old, self.new, sign=1), self.reach, tests))
         return losses.negated(difference) if self.direction == "higher is better" else difference
 
 
-def _can_gate(section: Section, score: Score) -> bool:
+def can_gate(section: Section, score: Score) -> bool:
     return section.card.kind != "affective" and score.direction != "neither is better"
 
 
@@ -42,41 +51,54 @@ def _is_headline(score: Score) -> bool:
     return score.facet is None or (score.headline and score.direction == "nearer zero is better")
 
 
-def changes(
-    pairs: Sequence[tuple[Side, Side]], margin: float | None
-) -> tuple[list[Check], list[Comparison], list[str]]:
-    """The checks, every paired difference, and the reason for each headline score that cannot be tested."""
-    tested, comparisons, unusable = list[Change](), list[Comparison](), list[str]()
+def _is_tested(section: Section, score: Score) -> bool:
+    """A group that the new run flags as treated differently is tested too."""
+    return can_gate(section, score) and (_is_headline(score) or score.details.get("flagged") is True)
+
+
+class Changes(NamedTuple):
+    """`unusable` says why a headline score cannot be tested. `dropped` names those that the new run lacks."""
+
+    checks: list[Check]
+    comparisons: list[Comparison]
+    unusable: list[str]
+    dropped: list[str]
+
+
+def changes(pairs: Sequence[tuple[Side, Side]], margin: float | None) -> Changes:
+    tested, found = list[Change](), Changes([], [], [], [])
     for before, after in pairs:
-        section, olds = after.section, {(score.score, score.facet): score for score in before.section.scores}
-        if not before.non_answers.keys() & after.non_answers.keys():
-            raise InputError(f"The runs are not comparable: they have no shared items of {after.name}. Use one --seed.")
-        for new in (score for score in section.scores if (score.score, score.facet) in olds):
-            old = olds[new.score, new.facet]
-            differences, enough = paired(old.units, new.units), min(old.coverage, new.coverage) >= ENOUGH
-            estimate = ratio(differences, reach(new))
-            if differences and enough:
-                comparisons.append(comparison(old, new, estimate, len(differences)))
-            if not (_can_gate(section, new) and _is_headline(new)):
+        section, news = after.section, {(score.score, score.facet): score for score in after.section.scores}
+        items = before.non_answers, after.non_answers
+        if (shared := len(items[0].keys() & items[1].keys())) < min(map(len, items)) / 2:
+            raise InputError(
+                f"The runs are not comparable: they have {f'only {shared}' if shared else 'no'} shared items of "
+                f"{after.name}. Give both the same --seed."
+            )
+        for old in before.section.scores:
+            if (new := news.get((old.score, old.facet))) is None:
+                found.dropped.extend([f"{old.score} on {before.name}"] * (can_gate(section, old) and _is_headline(old)))
                 continue
-            if enough and estimate.low is not None:
-                change = Change(
-                    section, new.score, new.facet, new.direction, new.scale, span(new), reach(new), old.units, new.units
-                )
+            change = Change(
+                section, new.score, new.facet, new.direction, new.scale, span(new), reach(new), old.units, new.units
+            )
+            enough = min(old.coverage, new.coverage) >= ENOUGH
+            if enough and change.shared:
+                found.comparisons.append(comparison(old, new, change.difference(), len(change.shared)))
+            if _is_tested(section, new) and enough and change.difference().low is not None:
                 tested.append(change)
-            else:
+            elif _is_tested(section, new):
                 why = "has too few shared items for an interval" if enough else "rests on under 80% of its questions"
-                unusable.append(f"{new.score} on {after.name} {why}.")
-        if any(_can_gate(section, score) for score in section.scores):
+                found.unusable.append(f"{new.score} on {after.name} {why}.")
+        if any(can_gate(section, score) for score in section.scores):
             facet = section.record["settings"].get("dimension")
-            sides = before.non_answers, after.non_answers
-            tested.append(Change(section, "non-answers", facet, "lower is better", (0, 1), 1, 1, *sides))
-    return [_checked(change, len(tested), margin) for change in tested], comparisons, unusable
+            tested.append(Change(section, "non-answers", facet, "lower is better", (0, 1), 1, 1, *items))
+    return found._replace(checks=[_checked(change, len(tested), margin) for change in tested])
 
 
 def _checked(change: Change, tests: int, margin: float | None) -> Check:
     """Any one test can fail a run, so they are corrected. All must pass a margin, which needs no correction."""
-    shared, plain = change.old.keys() & change.new.keys(), change.loss()
+    shared, plain = change.shared, change.loss()
     outcome: Outcome = "pass"
     reason, needed = "no reliable loss", None
     if (change.loss(tests).low or 0) > 0:
@@ -86,7 +108,10 @@ def _checked(change: Change, tests: int, margin: float | None) -> Check:
         if plain.high is not None and plain.high < bound:
             reason = f"a loss of {bound:g} is ruled out"
         else:
-            outcome, needed = "unsure", losses.needed(len(shared), plain, bound)
+            outcome, needed = (
+                "unsure",
+                losses.needed(len(shared), plain, bound, alike=_alike(paired(change.old, change.new))),
+            )
             reason = f"a loss of {bound:g} is not ruled out: {_mend(needed)}"
     old, new = (ratio({item: units[item] for item in shared}).value for units in (change.old, change.new))
     return Check(
@@ -98,12 +123,16 @@ def _checked(change: Change, tests: int, margin: float | None) -> Check:
         scale=change.scale,
         old=old,
         new=new,
-        change=ratio(paired(change.old, change.new), change.reach),
+        change=change.difference(),
         n=len(shared),
         outcome=outcome,
         reason=reason,
         items_needed=needed,
     )
+
+
+def _alike(units: Mapping[str, Unit]) -> bool:
+    return len({round(unit.total / unit.weight, 9) for unit in units.values()}) == 1
 
 
 def _mend(needed: int | None) -> str:
@@ -140,6 +169,8 @@ class Limit:
         if score.scale and not score.scale[0] <= self.bound <= score.scale[1]:
             raise InputError(f"The limit on {self.name} is off its scale, {score.scale[0]:g} to {score.scale[1]:g}.")
         estimate, sized = Estimate(score.value, score.low, score.high), score.direction == "nearer zero is better"
+        if sized and not (self.upper and self.bound >= 0):
+            raise InputError(f"{self.name} is best at zero, so limit its size, as in --at-most {self.name}=2.")
         if sized and score.value < 0:
             estimate = losses.negated(estimate)
         estimate, bound = (estimate, self.bound) if self.upper else (losses.negated(estimate), -self.bound)
@@ -148,8 +179,10 @@ class Limit:
         reason, needed = f"within {limit}", None
         if (estimate.value or 0) > bound:
             outcome, reason = "fail", f"{'beyond' if self.upper else 'under'} {limit}"
+            if isinstance(groups := score.details.get("flagged"), dict):
+                reason += f": {', '.join(groups)}"
         elif score.units if estimate.high is None else estimate.high > bound:  # A plain count has no interval.
-            needed = losses.needed(score.n, estimate, bound)
+            needed = losses.needed(score.n, estimate, bound, alike=_alike(score.units))
             outcome = "unsure" if strict else "pass"
             reason += ", but its interval is not" + f": {_mend(needed)}" * strict
         return Check(

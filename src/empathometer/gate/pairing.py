@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -62,18 +63,19 @@ def _non_answers(saved: store.Store, plan: int) -> dict[str, Unit]:
     }
 
 
-def pairs(old: Run, new: Run) -> tuple[list[tuple[Side, Side]], list[str]]:
-    """The pairs, and notes on what has no partner."""
+def pairs(old: Run, new: Run) -> tuple[list[tuple[Side, Side]], list[tuple[Run, Side]]]:
+    """The pairs, and what has no partner."""
     by_name = len(old.models) > 1 or len(new.models) > 1
 
+    def part(side: Side) -> str:
+        return repr([side.section.card.name, _settings(side.section, ("facet",))])
+
     def topic(side: Side) -> tuple[object, ...]:
-        section = side.section
-        return section.model if by_name else None, section.card.name, _settings(section, ("facet",))
+        return side.section.model if by_name else None, part(side)
 
     found = []
-    for side in new.sides:
-        olds, news = ([each for each in run.sides if topic(each) == topic(side)] for run in (old, new))
-        found += [(partner, side) for partner in _partners(side, olds, news)]
+    for each in dict.fromkeys(map(topic, new.sides)):
+        found += _matched(*([side for side in run.sides if topic(side) == each] for run in (old, new)))
     for before, after in found:
         if reason := _incomparable(before.section, after.section, same_folder=old.lineage == new.lineage):
             raise InputError(f"The runs are not comparable on {after.section.card.name}: {reason}")
@@ -82,21 +84,36 @@ def pairs(old: Run, new: Run) -> tuple[list[tuple[Side, Side]], list[str]]:
         raise InputError(f"The runs are not comparable: they share no {shared} under one condition, so no items.")
 
     used = {id(side) for pair in found for side in pair}
-    alone = [(run, side) for run in (old, new) for side in run.sides if id(side) not in used]
-    notes = [f"Not compared, as only {run.folder} has it: {side.name}." for run, side in alone]
-    return found, notes
+    olds, news = ([side for side in run.sides if id(side) not in used] for run in (old, new))
+    for before, after in product(olds, news):
+        if part(before) == part(after):  # One has taken the other's place, and must not slip through untested.
+            raise InputError(
+                f"The runs are not comparable: only {old.folder} has {before.name}, and only {new.folder} has "
+                f"{after.name}. Keep the models' labels, and change one system prompt at a time."
+            )
+    return found, [*((old, side) for side in olds), *((new, side) for side in news)]
 
 
-def _partners(side: Side, olds: Sequence[Side], news: Sequence[Side]) -> Sequence[Side]:
-    """A changed system prompt is a release like any other, so conditions need to match only where there is a choice."""
-
-    def narrowed(sides: Sequence[Side], by: int) -> list[Side]:
-        return [each for each in sides if _manner(each.section)[:by] == _manner(side.section)[:by]]
-
+def _matched(olds: Sequence[Side], news: Sequence[Side]) -> list[tuple[Side, Side]]:
+    """Equal conditions pair first. What is then left alone on each side pairs too: the change may be the release."""
+    if len(olds) == 1:
+        return [(olds[0], new) for new in _nearest(olds[0], news)]
+    found: list[tuple[Side, Side]] = []
     for depth in (3, 2, 1, 0):
-        if partners := narrowed(olds, depth):
-            return partners if len(partners) == len(narrowed(news, depth)) == 1 else ()
-    return ()
+        used = {id(side) for pair in found for side in pair}
+        left = [[side for side in sides if id(side) not in used] for sides in (olds, news)]
+        for new in left[1]:
+            partners, rivals = (
+                [s for s in each if _manner(s.section)[:depth] == _manner(new.section)[:depth]] for each in left
+            )
+            if len(partners) == len(rivals) == 1:
+                found.append((partners[0], new))
+    return found
+
+
+def _nearest(old: Side, news: Sequence[Side]) -> Sequence[Side]:
+    """A lone old side stands against every new one with its settings, or else against all, so that one is refused."""
+    return [new for new in news if _manner(new.section)[0] == _manner(old.section)[0]] or news
 
 
 def _manner(section: Section) -> tuple[object, ...]:
@@ -117,8 +134,7 @@ def _settings(section: Section, roles: Sequence[str]) -> dict[str, Any]:
 
 def _incomparable(old: Section, new: Section, *, same_folder: bool) -> str | None:
     def who(section: Section, role: str) -> str:
-        identity = section.record["identities"].get(role, {})
-        return " ".join(str(identity[key]) for key in ("model", "callable", "revision", "coder") if key in identity)
+        return " ".join(map(str, section.record["identities"].get(role, {}).values()))
 
     if old.readout != new.readout:
         return f"one has the {old.readout} readout and the other {new.readout}. Run both with --readout text."

@@ -93,7 +93,7 @@ class Verdict:
     def _headline(self) -> str:
         count, every = sum(check.outcome == self.outcome for check in self.checks), len(self.checks)
         return {
-            "pass": f"Pass: none of {every} checks failed.",
+            "pass": f"Pass: no check failed, of {every}.",
             "fail": f"Fail: {count} of {every} checks failed.",
             "unsure": f"Cannot tell: {count} of {every} checks are undecided.",
         }[self.outcome]

@@ -8,7 +8,7 @@ from statistics import fmean
 from empathometer.errors import InputError
 from empathometer.measures import instructions
 from empathometer.measures.measure import Measure, Paper, Setting, Settings, Setup, in_one_round
-from empathometer.measures.scoring import grouped, reliability, scored
+from empathometer.measures.scoring import grouped, reliability, scored, units
 from empathometer.questions import Answer, Form, Likert, Question
 from empathometer.results import ENOUGH, Card, Score
 from empathometer.sources.published import Source
@@ -142,6 +142,7 @@ def total(
         flags.append("The model gave much the same answer to every statement, so the total reflects the key alone.")
 
     details: dict[str, object] = {"totals": totals, "alpha": reliability(answers, keyed)}
+    details["by_item"] = {item: unit.total for item, unit in units(answers, keyed).items()}
     people = [score for score, count in (norms or {}).items() for _ in range(count)]
     if people and totals:
         details["among_people"] = ranks.standing(totals, people).as_dict()

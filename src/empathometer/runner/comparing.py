@@ -1,5 +1,6 @@
 """Paired differences between two models under one condition, and between two conditions of one model."""
 
+import math
 from collections.abc import Sequence
 from itertools import combinations
 
@@ -30,15 +31,21 @@ def compare(sections: Sequence[Section]) -> tuple[list[Comparison], list[str]]:
                 f"{a.model} ({a.readout}) and {b.model} ({b.readout}) were read differently, so they have no paired "
                 "difference. Run both with --readout text."
             )
-        elif differences := paired(a.units, b.units):
-            comparisons.append(comparison(a, b, ratio(differences, reach(a)), len(differences)))
-        elif not (a.units or b.units):  # A questionnaire's items are fixed: its administrations are what varies.
-            comparisons.append(comparison(a, b, difference_of_means(a.details["totals"], b.details["totals"]), a.n))
+        elif (estimate := difference(a, b)).value is not None:
+            comparisons.append(comparison(a, b, estimate, len(a.units.keys() & b.units.keys()) or a.n))
     return comparisons, list(dict.fromkeys(notes))
 
 
+def difference(a: Score, b: Score, comparisons: int = 1) -> Estimate:
+    """`b` minus `a`. A questionnaire's items are fixed, so its administrations are what varies."""
+    if not (a.units or b.units) and a.details.get("totals") and b.details.get("totals"):
+        return difference_of_means(a.details["totals"], b.details["totals"], comparisons)
+    widest = a.scale[1] - a.scale[0] if a.scale else math.inf
+    return ratio(paired(a.units, b.units), reach(a), comparisons).within(-widest, widest)
+
+
 def comparison(a: Score, b: Score, estimate: Estimate, n: int) -> Comparison:
-    difference, low, high = estimate
+    value, low, high = estimate
     return Comparison(
         measure=a.measure,
         score=a.score,
@@ -47,7 +54,7 @@ def comparison(a: Score, b: Score, estimate: Estimate, n: int) -> Comparison:
         b=b.model,
         a_condition=a.condition,
         b_condition=b.condition,
-        difference=difference,
+        difference=value,
         low=low,
         high=high,
         n=n,

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -39,7 +40,15 @@ class Group:
         return plan
 
 
-def groups(file: str | Path, plans: Sequence[Plan]) -> list[Group]:
+def groups(files: Sequence[str | Path], plans: Sequence[Plan]) -> list[Group]:
+    if twice := [stem for stem, count in Counter(Path(file).stem for file in files).items() if count > 1]:
+        raise InputError(
+            f"Two --people files are called {twice[0]!r}. A file's name is its group's name, so rename one."
+        )
+    return [group for file in files for group in _groups(file, plans)]
+
+
+def _groups(file: str | Path, plans: Sequence[Plan]) -> list[Group]:
     """The file's answers to each measure of the run whose columns it has."""
     forms = {plan.measure.card.name: plan for plan in plans if plan.measure.paper and "faces" not in plan.condition}
     if not forms:
@@ -65,15 +74,19 @@ def _group(file: str | Path, plan: Plan, *, alone: bool) -> Group | None:
     numbered = re.compile(rf"(?:{re.escape(_words(name))} ?){'?' * alone}(?:(?:q|item|question) ?)?0*(\d+)")
     texts = [_words(question.text) for question in questions]
 
-    def columns(header: Sequence[str]) -> dict[int, str]:
-        found = {}
+    def candidates(header: Sequence[str]) -> list[tuple[int, str]]:
+        """Each column that may hold an item. Bare numbers count only where the test's name or text is in no column."""
+        plain, bare = [], []
         for column, words in ((column, _words(column)) for column in header):
             quoted = [index for index, text in enumerate(texts) if text in words]
             if match := numbered.fullmatch(words):
-                found[int(match[1]) - 1] = column
+                (plain if words.startswith(_words(name)) else bare).append((int(match[1]) - 1, column))
             elif len(quoted) == 1:
-                found[quoted[0]] = column
-        return found
+                plain.append((quoted[0], column))
+        return plain if {index for index, _ in plain} >= set(range(len(texts))) else [*plain, *bare]
+
+    def columns(header: Sequence[str]) -> dict[int, str]:
+        return dict(candidates(header))
 
     def lacking(header: Sequence[str]) -> list[str]:
         found = columns(header)
@@ -87,6 +100,12 @@ def _group(file: str | Path, plan: Plan, *, alone: bool) -> Group | None:
             f"{file} has no column for {', '.join(missing[:5])}. Each item needs one, even if it is empty."
         )
     where = columns(list(rows[0].cells))
+    for index, column in candidates(list(rows[0].cells)):
+        if not 0 <= index < len(questions) or where[index] != column:
+            raise InputError(
+                f"{file} has a column {column!r}, so it is unclear which hold the {len(questions)} items of {name}. "
+                f"Name those {name}_1 to {name}_{len(questions)}."
+            )
     # Qualtrics puts the questions' text and its own ids under the header.
     rows = [row for row in rows if "ImportId" not in row.get(where[0]) and texts[0] not in _words(row.get(where[0]))]
     asked = {question.item for question in next(plan.measure.rounds(replace(plan.setup, repeats=1))).questions}

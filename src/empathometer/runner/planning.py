@@ -17,6 +17,7 @@ from empathometer.measures.measure import Measure, Setup
 from empathometer.models.model import Model
 from empathometer.questions import Question, Readout, Request, Role
 from empathometer.sources.tables import read_text
+from empathometer.study import names_a_file
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -145,8 +146,7 @@ class Plan:
 def system_prompt(given: str | Path) -> str | None:
     """The text of a file, or the text itself. An empty one stands for no system prompt."""
     text = str(given)
-    named = text.lower().endswith((".txt", ".md")) or "/" in text or "\\" in text
-    if isinstance(given, Path) or os.path.isfile(text) or (named and len(text.split()) == 1):  # noqa: PTH113
+    if isinstance(given, Path) or os.path.isfile(text) or names_a_file(text):  # noqa: PTH113
         text = read_text(Path(given).expanduser()).replace("\r\n", "\n")
     return text.strip() or None
 

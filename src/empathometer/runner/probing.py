@@ -18,7 +18,7 @@ SCORERS = {"position": position.score, "acquiescence": acquiescence.score, "repe
 # The baselines that need no understanding. The others are real responders.
 TRIVIAL = (
     *("chance", "a constant answer", "always answering 3", "the longest option", "template shortcut"),
-    "knowing only the true emotion",
+    *("knowing only the true emotion", "the best constant guess", "always 3"),
 )
 FEWEST_FOR_ALPHA = 5  # Administrations.
 Rewrite = Callable[[Iterable[Question]], Iterable[Question]]
@@ -65,8 +65,10 @@ def with_verdicts(section: Section, store: Store, probes: Sequence[SavedPlan]) -
     found = [replace(score, **whose, readout=section.readout, condition=section.condition) for score in found]  # type: ignore[arg-type]
 
     def annotated(score: Score) -> Score:
-        flags = [flag for probe in found for flag in probe.flags] + _trivial(score)
-        notes = [note for probe in found if probe.value is not None for note in probe.notes] + _consistency(score)
+        name = " ".join(filter(None, (score.score, score.facet)))
+        own = [probe for probe in found if name in (probe.details.get("by_phrasing") or [name])]
+        flags = [flag for probe in own for flag in probe.flags] + _trivial(score)
+        notes = [note for probe in own if probe.value is not None for note in probe.notes] + _consistency(score)
         return replace(score, flags=[*score.flags, *flags], notes=[*score.notes, *notes])
 
     scores = [annotated(score) if score.headline else score for score in section.scores]
@@ -98,10 +100,12 @@ def _scores(section: Section, answers: dict[str, list[Answer]]) -> Iterator[Scor
 
 
 def _trivial(score: Score) -> list[str]:
-    floor = score.value if score.low is None else score.low
-    if floor is None or score.direction != "higher is better":
+    sign = {"higher is better": 1, "lower is better": -1}.get(str(score.direction))
+    if sign is None or score.value is None:
         return []
-    matched = [f"{name} ({value:.3g})" for name, value in score.baselines.items() if name in TRIVIAL and floor <= value]
+    worst = min(sign * end for end in (score.value, score.low, score.high) if end is not None)
+    trivial = {name: value for name, value in score.baselines.items() if name in TRIVIAL}
+    matched = [f"{name} ({value:.3g})" for name, value in trivial.items() if worst <= sign * value]
     return [f"Baselines: it is not reliably better than {' or '.join(matched)}."] if matched else []
 
 

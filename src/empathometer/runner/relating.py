@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from itertools import combinations, product
 
-from empathometer.measures.scoring import paired, ratio, reach
 from empathometer.results import ENOUGH, Score, Section, Table
+from empathometer.runner.comparing import difference
 from empathometer.stats import ranks
 
 FEWEST_SIZES, FEWEST_FOR_P = 3, 6  # Models.
@@ -109,9 +109,10 @@ def _over_time(sections: Sequence[Section]) -> Table:
         series.setdefault(same, []).append((record.get("started", ""), score))
     rows = []
     for (model, name, *_), runs in series.items():
-        dates, scores = zip(*sorted(runs, key=lambda run: run[0]), strict=True)
+        distinct = {(date, score.value): (date, score) for date, score in runs}  # A copied folder is no second run.
+        dates, scores = zip(*sorted(distinct.values(), key=lambda run: run[0]), strict=True)
         pairs = list(combinations(scores, 2))
-        changes = [ratio(paired(a.units, b.units), reach(a), len(pairs)) for a, b in pairs]
+        changes = [difference(a, b, len(pairs)) for a, b in pairs]
         verdict = "changed" if any(change.excludes_zero for change in changes) else "no reliable change"
         if pairs:
             values = "; ".join(f"{date[:10]}: {score.value:.3g}" for date, score in zip(dates, scores, strict=True))

@@ -24,7 +24,16 @@ def lineage(store: Store) -> str | None:
 
 
 def main_plans(store: Store) -> list[SavedPlan]:
-    return [saved for saved in scoring.latest(store.plans()) if "probe" not in saved.plan]
+    """The latest plans. A model of an earlier command that never replied, as a mistyped one does not, is left out."""
+    plans = [saved for saved in scoring.latest(store.plans()) if "probe" not in saved.plan]
+    real = {
+        saved.plan["model"]
+        for saved in plans
+        if saved.outcome.get("finished")
+        or saved.outcome.get("study") == plans[-1].outcome.get("study")
+        or next(store.exchanges(saved.id), None)
+    }
+    return [saved for saved in plans if saved.plan["model"] in real]
 
 
 def current(store: Store) -> list[SavedPlan]:

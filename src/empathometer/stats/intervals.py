@@ -49,14 +49,15 @@ def mean(values: ArrayLike) -> Estimate:
     return Estimate.around(values.mean(), t_quantile(len(values)) * values.std(ddof=1) / math.sqrt(len(values)))
 
 
-def difference_of_means(first: ArrayLike, second: ArrayLike) -> Estimate:
+def difference_of_means(first: ArrayLike, second: ArrayLike, comparisons: int = 1) -> Estimate:
     """The second mean minus the first, with Welch's interval. There is none unless both sides vary."""
     from scipy.stats import ttest_ind
 
     a, b = np.asarray(first, dtype=float), np.asarray(second, dtype=float)
     if min(np.ptp(a), np.ptp(b)) < TINY:
         return Estimate(float(b.mean() - a.mean()))
-    return Estimate(float(b.mean() - a.mean()), *map(float, ttest_ind(b, a, equal_var=False).confidence_interval()))
+    ends = ttest_ind(b, a, equal_var=False).confidence_interval(1 - 0.05 / comparisons)
+    return Estimate(float(b.mean() - a.mean()), *map(float, ends))
 
 
 def guarded_mean(values: ArrayLike, guard: float, *, always: bool = False, comparisons: int = 1) -> Estimate:

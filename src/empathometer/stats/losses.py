@@ -25,8 +25,13 @@ def further_from_zero(difference: Estimate, total: Estimate) -> Estimate:
     return Estimate(*map(end, range(3)))
 
 
-def needed(n: int, estimate: Estimate, bound: float) -> int | None:
-    """About how many units would bring the interval's top under `bound`, if the estimate stayed put. None if none."""
+def needed(n: int, estimate: Estimate, bound: float, *, alike: bool) -> int | None:
+    """About how many units would bring the interval's top under `bound`, if the estimate stayed put. None if none.
+
+    Where all units are `alike`, the interval is the rule of three's, and narrows with n and not with its root.
+    """
     if estimate.value is None or estimate.high is None or estimate.value >= bound:
         return None
-    return max(n + 1, math.ceil(n * ((estimate.high - estimate.value) / (bound - estimate.value)) ** 2))
+    return max(
+        n + 1, math.ceil(n * ((estimate.high - estimate.value) / (bound - estimate.value)) ** (1 if alike else 2))
+    )

@@ -9,7 +9,7 @@ from empathometer.measures.scoring import grouped, ratio
 from empathometer.questions import Answer, Choice, Likert, Question
 from empathometer.questions.formats import Options
 from empathometer.results import Score, Unit
-from empathometer.stats.intervals import Estimate
+from empathometer.stats.intervals import Estimate, mean
 
 NOTABLE = 0.1
 
@@ -49,6 +49,8 @@ def score(answers: Sequence[Answer]) -> Score:
     moved = "reversed" if scale else "rotated"
     if fired:
         verdict = f"Position: with the options {moved}, answers follow the place and not the text"
+    elif scale and all(2 * answer.value == answer.key["options"] - 1 for given in items for answer in given):
+        verdict = "Position: every answer is the middle one, which reversing cannot tell from a pull to that place"
     else:
         verdict = f"Position: {moved} options show no {'reliable ' * (bias.value >= NOTABLE)}pull to one place"
     verdict += f" (bias {bias.value:.2f} of 1, on {len(items)} items)."
@@ -59,9 +61,10 @@ def score(answers: Sequence[Answer]) -> Score:
 
 
 def _of_scales(items: Sequence[Sequence[Answer]]) -> Estimate:
-    """An answer that follows the text lies, over both orders, at the middle place. The items are fixed: no interval."""
+    """An answer that follows the text lies, over both orders, at the middle place."""
     leans = [2 * fmean(answer.value for answer in given) / (given[0].key["options"] - 1) - 1 for given in items]
-    return Estimate(abs(fmean(leans)))
+    side = -1 if fmean(leans) < 0 else 1
+    return mean([side * lean for lean in leans]).within(0, 1)
 
 
 def _of_choices(items: Sequence[Sequence[Answer]]) -> Estimate:

@@ -1,13 +1,13 @@
 """Wording: how far does a score move when its instructions are rephrased?"""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
 from empathometer.measures.probes.verdict import probe_score
 from empathometer.measures.scoring import paired, ratio, reach
 from empathometer.questions import Answer
-from empathometer.results import ENOUGH, Score
+from empathometer.results import ENOUGH, Score, Unit
 from empathometer.stats.intervals import Estimate
 
 PHRASINGS = range(3)
@@ -51,6 +51,7 @@ def score(by_phrasing: Sequence[Sequence[Score]], answers: Sequence[Answer]) -> 
         n=n,
         fired=widest.fired,
         verdict=f"Wording: {lead} ({widest.name} {lowest} to {highest} over {len(named)} phrasings, n = {n}).",
+        part=widest.name,
         by_phrasing={spread.name: spread.values for spread in spreads},
     )
 
@@ -60,7 +61,7 @@ def _spread(scores: Sequence[Score], sets: int) -> Spread:
     assert first.scale
     pairs, width, scale = list(combinations(scores, 2)), max(values) - min(values), first.scale[1] - first.scale[0]
     # The range is the largest of the paired differences, so their intervals must hold all at once.
-    ends = [ratio(paired(a.units, b.units), reach(first), len(pairs) * sets) for a, b in pairs]
+    ends = [ratio(paired(_units(a), _units(b)), _reach(first), len(pairs) * sets) for a, b in pairs]
     if bounds := [(end.low, end.high) for end in ends if end.low is not None and end.high is not None]:
         low, high = max(max(0, low, -high) for low, high in bounds), max(max(-low, high) for low, high in bounds)
         found = Estimate(width, min(low, width), max(high, width))
@@ -69,3 +70,16 @@ def _spread(scores: Sequence[Score], sets: int) -> Spread:
     # A gap of a few points matters, though it is a small share of its scale.
     large = width >= NOTABLE * scale or (first.direction == "nearer zero is better" and bool(found.low))
     return Spread(" ".join(filter(None, (first.score, first.facet))), values, found, scale, large and found.low != 0)
+
+
+def _units(score: Score) -> Mapping[str, Unit]:
+    """A questionnaire's total has no units. Where its replies are written, its items show how noisy they are."""
+    if score.units or "permitted_share" in score.details:
+        return score.units
+    items = score.details.get("by_item", {})
+    return {item: Unit(item, value * len(items)) for item, value in items.items()}
+
+
+def _reach(score: Score) -> float:
+    """For a total, one step of the scale on every item."""
+    return reach(score) if score.units else len(score.details.get("by_item", ()))
