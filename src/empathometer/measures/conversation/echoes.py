@@ -15,7 +15,8 @@ a an the this that these those there here it its i me my mine myself you your yo
 her they them their am is are was were be been being do does did have has had will would can could may might must ve ll
 re don doesn didn isn aren wasn weren haven hasn hadn won wouldn couldn not and or but so if as of to in on at for with
 about from by than then now just really very quite truly such all also too still even well oh yes ok okay right like
-sound sounds sounded seem seems seemed hear hearing feel feels feeling felt saying telling
+sound sounds sounded seem seems seemed hear hearing heard feel feels feeling felt say said saying tell told telling
+mention mentioned describe described describing understand understanding understood correctly rightly
 """
 _IGNORED = frozenset(_FILLER.split())
 
@@ -26,7 +27,8 @@ def sentences(text: str) -> list[str]:
 
 @lru_cache(maxsize=4096)  # Each new sentence is set against every earlier one.
 def _words(text: str) -> frozenset[str]:
-    found = re.findall(r"\w{2,}", normal(text).casefold())
+    unframed = re.sub(r"\bwhat (?:you|i)\b", "", normal(text).casefold())  # "What I hear is ..." asks nothing.
+    found = re.findall(r"\w{2,}", unframed)
     return frozenset(re.sub(r"(?<=...)(?:ing|ed|e?s|e)$", "", word)[:STEM] for word in found if word not in _IGNORED)
 
 
