@@ -16,6 +16,6 @@ ACCURACY = "The coder's accuracy has not been measured yet."
 
 def load() -> "Coder":
     """The coder. Its first use on a machine fetches the encoder and trains, with progress on standard error."""
-    from empathometer.coder import training
+    from empathometer.coder import cache
 
-    return training.load(training.cache_folder())
+    return cache.coder(cache.location(VERSION))

@@ -1,12 +1,16 @@
-"""Typed text as the coder reads it: sentence by sentence, and without its markup."""
+"""Text as the coder reads it: sentence by sentence, and without the marks of typing or of transcription."""
 
 import re
 import unicodedata
 
-_MARKER = re.compile(r"\s*(?:(?:[-*+•–]|#{1,6}|>|\d{1,3}[.)])\s+)*")
+MAX_CHARACTERS = 600
+
+_MARKER = re.compile(r"\s*(?:(?:[-*+•–>]|#{1,6}|\d{1,3}[.)])\s+)*")
 _END = re.compile(r"""[.!?…]["'”’)\]*_]{0,4}\s+""")
-_ABBREVIATION = re.compile(r"(?:\b(?:dr|mr|mrs|ms|prof|st|vs|e\.g|i\.e|approx))$", re.IGNORECASE)
-_PLAIN = str.maketrans("‘’“”", "''\"\"", "*_`")
+_ABBREVIATION = re.compile(r"(?:\b(?:dr|mr|mrs|ms|prof|st|vs|e\.g|i\.e|approx)|^[*_]+\d+)\.$", re.IGNORECASE)
+_TYPOGRAPHY = str.maketrans("‘’“”", "''\"\"", "*_`")
+_NOISE = re.compile(r"\[[a-z\d :]{1,30}\](?!\()|\b(?:um+|uh+|er)\b(?!-huh),?")  # "[laughs]", "um"
+_STAMMER = re.compile(r"\b(\w[\w']{0,15})(?:- ?\1\b)+")  # "it's-it's"
 
 
 def sentences(text: str) -> list[str]:
@@ -16,9 +20,15 @@ def sentences(text: str) -> list[str]:
 
 
 def plain(text: str) -> str:
-    """One line in lower case, so that the way a text was typed does not change its code."""
-    lines = map(_unmarked, unicodedata.normalize("NFKC", text).splitlines())
-    return " ".join(" ".join(lines).translate(_PLAIN).lower().split())
+    """One line in lower case. A long text keeps its start and its end, where a turn's question usually is."""
+    text = _abridged(text.strip(), 10 * MAX_CHARACTERS).encode(errors="ignore").decode()  # Drops halves of emoji.
+    lines = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY).lower().splitlines()
+    fluent = _STAMMER.sub(r"\1", _NOISE.sub(" ", " ".join(map(_unmarked, lines))))
+    return _abridged(" ".join(fluent.split()), MAX_CHARACTERS)
+
+
+def _abridged(text: str, limit: int) -> str:
+    return text if len(text) <= limit else f"{text[: limit // 2]} {text[-limit // 2 :]}"
 
 
 def _unmarked(line: str) -> str:
@@ -26,9 +36,11 @@ def _unmarked(line: str) -> str:
 
 
 def _split(line: str) -> list[str]:
-    ends = [
-        end.end()
-        for end in _END.finditer(line)
-        if not (end[0][0] == "." and _ABBREVIATION.search(line, max(0, end.start() - 6), end.start()))
-    ]
+    ends = [end.end() for end in _END.finditer(line) if not _goes_on(line, end.start() + 1, end.end())]
     return [line[start:stop] for start, stop in zip([0, *ends], [*ends, len(line)], strict=True)]
+
+
+def _goes_on(line: str, stop: int, following: int) -> bool:
+    """Whether the mark before `stop` belongs to an abbreviation or a pause."""
+    pause = line.endswith(("..", "…"), 0, stop) and line[following : following + 1].islower()
+    return pause or _ABBREVIATION.search(line, max(0, stop - 7), stop) is not None
