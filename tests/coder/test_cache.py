@@ -1,3 +1,4 @@
+import logging
 import os
 import subprocess
 import sys
@@ -93,13 +94,15 @@ def test_the_cache_is_keyed_by_version_and_kept_apart_from_the_data(monkeypatch,
     assert not cache.location(1).is_relative_to(os.environ["EMPATHOMETER_DATA"])
 
 
-def test_a_failed_download_gives_one_message(monkeypatch):
+def test_a_failed_download_gives_one_message(monkeypatch, caplog):
     def offline(*_, **__):
+        logging.getLogger("huggingface_hub.utils._http").warning("Retrying")
         raise ConnectionError("many\nlines")
 
     monkeypatch.setattr(encoder, "hf_hub_download", offline)
     with pytest.raises(InputError, match=r"\A[^\n]*all-MiniLM-L6-v2[^\n]*Check the network[^\n]*\Z"):
         encoder.Encoder()
+    assert not caplog.records
 
 
 def test_a_wrong_download_is_refused(monkeypatch, tmp_path):

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import onnx
-from huggingface_hub import hf_hub_download
+from huggingface_hub import hf_hub_download, logging
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
@@ -80,6 +80,8 @@ def _session(content: bytes) -> Any:
 
 
 def _fetch(name: str) -> bytes:
+    verbosity = logging.get_verbosity()
+    logging.set_verbosity_error()  # Or each retry prints two lines.
     try:
         path = Path(hf_hub_download(REPOSITORY, name, revision=REVISION))
         content = path.read_bytes()
@@ -88,6 +90,8 @@ def _fetch(name: str) -> bytes:
             f"The coder needs {REPOSITORY} (23 MB), which could not be fetched from the Hugging Face hub "
             f"({type(error).__name__}). Check the network, or set HF_HOME to a copy of a cache that holds it."
         ) from error
+    finally:
+        logging.set_verbosity(verbosity)
     if hashlib.sha256(content).hexdigest() != CHECKSUMS[name]:
         raise InputError(f"The file {path.resolve()} has the wrong checksum. Delete it, and it will be fetched again.")
     return content
