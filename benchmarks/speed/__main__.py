@@ -33,10 +33,10 @@ class Workload(NamedTuple):
 
 
 WORKLOADS = [
-    Workload("Ratings, written", "empathy-gap", 96, 16, (24, 48, 96), 96, 2),
+    Workload("Ratings, written", "empathy-gap", 64, 16, (16, 32, 64), 64, 2),
     Workload("Open replies, written", "reply-gap", 48, 48, (24, 48), 48, 2),
-    Workload("Ratings 0-100, scored", "empathy-gap", 24, None, (1, 4, 12), 2, 10),
-    Workload("Multiple choice, scored", "situations", 48, None, (1, 4, 12), 8, 2),
+    Workload("Ratings 0-100, scored", "empathy-gap", 12, None, (4, 12, 24), 2, 10),
+    Workload("Multiple choice, scored", "situations", 32, None, (4, 12, 24), 8, 2),
 ]
 
 
@@ -111,8 +111,10 @@ def report(works, results, dtype, peak):
         ratios.append([work.name, count, f"{count / ours['seconds']:.1f}", shown[0], verdict, shown[1]])
         for name, run in runs.items():
             tried = ", ".join(f"{batch}: {rate:.2f}" for batch, rate in run["tried"].items())
-            rate, share = count / run["seconds"], run["operations"] / run["seconds"] / peak
-            details.append([work.name, name, f"{rate:.2f}", f"{run['tokens'] / count:,.0f}", f"{share:.0%}", tried])
+            times = [run["operations"] / peak, run["products"], run["attention"]]
+            shares = [f"{part / run['seconds']:.0%}" for part in times]
+            rate, tokens = count / run["seconds"], run["tokens"] / count
+            details.append([work.name, name, f"{rate:.2f}", f"{tokens:,.0f}", *shares, tried])
             if run is not ours:
                 exact, closeness = agreement(
                     *(results[n]["runs"][1][work.name]["answers"] for n in ("empathometer", name))
@@ -120,7 +122,8 @@ def report(works, results, dtype, peak):
                 checks.append([work.name, name, closeness, agreement(ours["answers"], run["answers"])[1]])
                 agreed &= exact
     table(["Work", "Prompts", "Prompts a second", "Against lm-eval", "Target", "Against Inspect"], ratios)
-    columns = ["Prompts a second", "Tokens computed a prompt", "Share of the limit", "Rate at each batch size"]
+    columns = ["Prompts a second", "Tokens computed a prompt", "Share of the limit"]
+    columns += ["Time in products", "Time in attention", "Rate at each batch size"]
     table(["Work", "Harness", *columns], details)
     table(["Work", "Against", "In float32", f"As timed, in {dtype}"], checks)
     return agreed

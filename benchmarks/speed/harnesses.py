@@ -9,11 +9,14 @@ import json
 import math
 import sys
 import time
+from collections import Counter
 from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
 
 import torch
+
+ATTENTION = torch.nn.functional.scaled_dot_product_attention
 
 
 class Empathometer:
@@ -110,20 +113,31 @@ HARNESSES = {"empathometer": Empathometer, "lm-eval": LmEval, "Inspect": Inspect
 
 
 class Meter:
-    """Counts the tokens that enter a network and the rows that reach its head, padding and repeats included."""
+    """What a network computes, padding and repeats included, and how long its two main parts take."""
 
-    def __init__(self, network):
-        head = network.get_output_embeddings()
-        layers = [layer for layer in network.modules() if isinstance(layer, torch.nn.Linear) and layer is not head]
-        self.body, self.head = sum(layer.weight.numel() for layer in layers), head.weight.numel()
-        self.tokens, self.rows = [], []
-        network.get_input_embeddings().register_forward_pre_hook(lambda _, given: self.tokens.append(given[0].numel()))
-        head.register_forward_pre_hook(lambda _, given: self.rows.append(given[0].shape[:-1].numel()))
+    def __init__(self, network, clock):
+        self.clock, self.totals, head = clock, Counter(), network.get_output_embeddings()
+        layers = [layer for layer in network.modules() if isinstance(layer, torch.nn.Linear)]
+        self.body, self.head = sum(layer.weight.numel() for layer in layers if layer is not head), head.weight.numel()
+        embedding = network.get_input_embeddings()
+        embedding.register_forward_pre_hook(lambda _, given: self.totals.update(tokens=given[0].numel()))
+        head.register_forward_pre_hook(lambda _, given: self.totals.update(rows=given[0].shape[:-1].numel()))
+        for layer in layers:
+            layer.forward = self.timed("products", layer.forward)
+        torch.nn.functional.scaled_dot_product_attention = self.timed("attention", ATTENTION)
+
+    def timed(self, part, function):
+        def call(*arguments, **named):
+            start = self.clock()
+            result = function(*arguments, **named)
+            self.totals[part] += self.clock() - start
+            return result
+
+        return call
 
     def take(self):
-        tokens, rows = sum(self.tokens), sum(self.rows)
-        del self.tokens[:], self.rows[:]
-        return {"tokens": tokens, "operations": 2 * (tokens * self.body + rows * self.head)}
+        totals, self.totals = self.totals, Counter()
+        return {**totals, "operations": 2 * (totals["tokens"] * self.body + totals["rows"] * self.head)}
 
 
 def main(job):
@@ -132,7 +146,7 @@ def main(job):
     results = {"versions": {name: version(name) for name in (kind.package, "torch", "transformers")}, "runs": []}
     for dtype, workloads in job["parts"]:
         harness = kind(job["model"], dtype)
-        meter = Meter(harness.network)
+        meter = Meter(harness.network, clock)
         assert harness.network.dtype == getattr(torch, dtype)
 
         def timed(work, count, batch, harness=harness, meter=meter):
