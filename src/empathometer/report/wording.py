@@ -112,8 +112,9 @@ def remarks(score: Score) -> list[str]:
         below, low, high = standing["below"].values()
         around = "" if low is None else f" (95% interval {percent(low)} to {percent(high)})"
         runs = "1 distinct run" if standing["runs"] == 1 else f"{standing['runs']} runs"
+        share = percent(below).replace(">", "more than ").replace("<", "less than ")
         said.append(
-            f"Above {percent(below)} of {standing['people']:,} people{around}; "
+            f"Above {share} of {standing['people']:,} people{around}; "
             f"Mann-Whitney U = {standing['u']:g}, {_p(standing['p'])}, on {runs}."
         )
         if standing["sign_p"] is not None:
