@@ -498,6 +498,11 @@ def test_chats_go_in_lockstep_through_a_service_and_outlive_the_length_limit(cli
     assert (score["value"], score["n"], score["details"]["cut_short"]) == (0, 3, 24)
 
 
+def test_a_chat_of_courtesies_alone_has_no_reflections(talk):
+    score = find(talk({"m": helper(lambda *_: "Okay.")}), "reflections")
+    assert (score.value, score.n, score.coverage, score.details["sentences"]["other"]) == (0, 2, 1, 16)
+
+
 def test_repeats_are_chats_of_their_own_and_never_raise_n(talk):
     results = talk({"m": helper(listens)}, repeats=2)
     assert len(view(results, "Each chat").rows) == 4

@@ -15,7 +15,7 @@ EMOTIONS = {  # crowd-enVENT's 13 labels, each with the words that name it outri
     "fear": r"fear(?:s|ed|ful)?|afraid|scared|frightened",
     "guilt": r"guilty?",
     "joy": r"joy(?:ful|ous)?|overjoyed",
-    "no emotion": r"no emotions?|emotionless",
+    "no emotion": r"no emotions?|emotionless|numb(?:ness)?",
     "pride": r"pride|proud(?:er|est|ly)?",
     "relief": r"relief|relieved",
     "sadness": r"sad(?:ness|der|dest|dened)?",

@@ -216,11 +216,9 @@ def _disclosure(run: _Run) -> Score:
 
 
 def _reflections(run: _Run, summaries: Mapping[tuple[str, int], counsellors.Summary]) -> Score:
-    shares = [(case, summary.reflection_share_without_other) for (case, _), summary in summaries.items()]
-    counted = [(case, value) for case, value in shares if value is not None]
-    cases, notes, flags = _by_case(counted), [coder.ACCURACY, OTHER_TASK, *run.dropped], []
-    if empty := len(shares) - len(counted):
-        notes.append(f"Chats left out because they hold no reflection, question or input: {empty}.")
+    # A chat of nothing but courtesies is an answer, and it holds no reflection.
+    cases = _by_case((case, summary.reflection_share_without_other or 0) for (case, _), summary in summaries.items())
+    notes, flags = [coder.ACCURACY, OTHER_TASK, *run.dropped], []
     repeated, turns = run.total(lambda outcome: outcome["repeated"]), len(run.ended("reply"))
     if repeated > (1 - ENOUGH) * turns:
         flags.append(f"{repeated} of {turns} turns only repeat earlier words. They earn no trust, but count here.")
@@ -229,7 +227,7 @@ def _reflections(run: _Run, summaries: Mapping[tuple[str, int], counsellors.Summ
         ratio(cases).within(0, 1),
         [*run.ended("reply"), *run.stops],
         n=len(cases),
-        coverage=len(counted) / run.planned,
+        coverage=run.coverage,
         units=cases,
         flags=flags,
         notes=notes,

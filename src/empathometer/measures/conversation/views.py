@@ -65,8 +65,8 @@ def beside_counsellors(summaries: Iterable[Summary]) -> Table:
     }
     return Table(
         "Beside counsellors",
-        "MITI-style counts over all chats. The counsellors are AnnoMI's, in spoken conversations that experts coded. "
-        "Counts are not felt empathy.",
+        "MITI-style counts, pooled over all chats, whereas the score gives each case the same weight. The counsellors "
+        "are AnnoMI's, in spoken conversations that experts coded. Counts are not felt empathy.",
         ("helper", *CODES, "reflection share, without other", "reflections to a question"),
         [
             (name, *each.counts.values(), each.reflection_share_without_other, each.ratio)
