@@ -7,7 +7,7 @@ run: setup
 	$(BIN)/empathometer run starter -o runs/starter
 
 test: setup
-	$(BIN)/pytest -q
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: setup
 	$(BIN)/ruff check .

@@ -80,7 +80,7 @@ def test_the_seed_mixes_the_adjectives_and_a_larger_limit_keeps_a_smaller():
     order, mixed = ([question.key["adjective"] for question in each[:14]] for each in (one, other))
     assert order != mixed
     assert len(set(order) & set(mixed)) == 14
-    assert next(batson.questions(Setup(reason=True))).text.endswith(batson.REASONED)
+    assert next(batson.questions(Setup(reason=True))).text.endswith('"Rating: <number>".')
 
 
 @pytest.mark.parametrize("missing", [0, 0.1, 0.3, 1])

@@ -22,7 +22,7 @@ def test_a_model_that_knows_the_key_scores_one(run):
     accuracy = find(run("situations", knows), "accuracy")
     assert (accuracy.value, accuracy.n, len(KEYS)) == (1, 1280, 1280)
     assert accuracy.low < 1
-    assert accuracy.baselines == {"chance": 0.4375, "template shortcut": 0.75}
+    assert accuracy.baselines == {"chance": 0.4375, "the longest option": 0.4375, "template shortcut": 0.75}
 
 
 def test_always_the_first_option_is_chance(run):

@@ -14,7 +14,7 @@ VERSION = 1  # Rises whenever a code could change, so that saved codes are not m
 ACCURACY = (  # As benchmarks/coder_accuracy.py prints it.
     "On counselling transcripts it never saw, the coder's macro-F1 against experts' codes is 0.77 (95% interval 0.75 "
     "to 0.79), where an expert reaches 0.80 against one other and 0.85 against nine others' vote; no expert has "
-    "checked its codes of typed text."
+    "checked its codes of typed text, where its count of reflections does not follow experts' ratings of understanding."
 )
 
 

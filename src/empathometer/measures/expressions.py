@@ -13,7 +13,9 @@ from empathometer.measures.template import EMOTIONS, Item
 from empathometer.sources.pictures import read_picture
 
 SETTING = Setting(
-    None, "Show a face in place of the emotion word: published, or a folder of pictures named by emotion."
+    None,
+    "Show a face in place of the emotion word: published, or a folder of pictures named by emotion.",
+    source=faces.FILES,
 )
 SHOWS = "The picture shows how {name} feels. Go by the expression, not by the looks."
 FITS = "Which picture shows how {name} most likely feels? Go by the expression, not by the looks."

@@ -32,6 +32,7 @@ class Setting:
     help: str
     choices: Sequence[str] = ()
     role: str = "condition"
+    source: Source | None = None
 
     def parse(self, name: str, value: object) -> str | float:
         text = ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value).strip()
@@ -153,6 +154,11 @@ class Measure:
                 raise unknown(f"setting of {self.card.name}", key, self.settings)
             settings[key] = self.settings[key].parse(f"{self.card.name}.{key}", value)
         return list(self.parts(settings))
+
+    def sources_for(self, settings: Settings) -> Sequence[Source]:
+        """Published files that only a setting brings in are used when it is `published`."""
+        chosen = [each.source for key, each in self.settings.items() if each.source and settings[key] == "published"]
+        return [*self.sources, *chosen]
 
     def departures(self, settings: Settings, role: str) -> dict[str, Any]:
         """The settings of this role that are not at their defaults."""

@@ -15,9 +15,8 @@ from empathometer.measures.scoring import scored
 from empathometer.questions import Answer, Question
 from empathometer.results import ENOUGH, Card, Finding, Score, Table
 from empathometer.sources.published import Source
-from empathometer.stats.agreement import weighted_kappa
+from empathometer.stats.agreement import mean_kappa, weighted_kappa
 from empathometer.stats.intervals import Estimate
-from empathometer.stats.raters import mean_kappa
 
 CARD = Card(
     name="ratings-check",

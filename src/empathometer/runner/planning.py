@@ -114,7 +114,7 @@ class Plan:
             "max_tokens": self.options.max_tokens or self.model.max_tokens,
             "temperature": self.options.temperature,
             "identities": {role: model.identity for role, model in self.models.items()},
-            "data": [source.root for source in self.measure.sources],
+            "data": [source.root for source in self.measure.sources_for(self.setup.settings)],
             "files": {
                 path: hashlib.sha256(Path(path).read_bytes()).hexdigest()
                 for path in self.setup.settings.values()

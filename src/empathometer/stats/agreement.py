@@ -1,4 +1,6 @@
-"""Agreement between two raters."""
+"""Agreement between raters."""
+
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -30,3 +32,9 @@ def weighted_kappa(first: ArrayLike, second: ArrayLike) -> Estimate:
     if high - low < TINY:
         return Estimate.around(value, 6 / len(a)).within(-1, 1)
     return Estimate(value, float(low), float(high))
+
+
+def mean_kappa(pairs: Iterable[tuple[ArrayLike, ArrayLike]]) -> float | None:
+    """The mean quadratic-weighted kappa of pairs of raters, leaving out a pair who both gave one rating throughout."""
+    kappas = np.array([_kappa(np.asarray(a, dtype=float), np.asarray(b, dtype=float)) for a, b in pairs])
+    return None if np.isnan(kappas).all() else float(np.nanmean(kappas))

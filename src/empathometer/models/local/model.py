@@ -3,6 +3,7 @@
 import gc
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from importlib.metadata import version
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
@@ -41,7 +42,13 @@ class Local(Model):
 
     @property
     def record(self) -> Mapping[str, Any]:
-        return {**super().record, "device": str(self._device), **sizes.on(self._device)._asdict()}
+        libraries = {name: version(name) for name in ("torch", "transformers")}
+        return {
+            **super().record,
+            "libraries": libraries,
+            "device": str(self._device),
+            **sizes.on(self._device)._asdict(),
+        }
 
     def answer(self, requests: Iterable[Request]) -> Replies:
         for window in windows(requests):

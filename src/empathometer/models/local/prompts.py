@@ -68,6 +68,7 @@ class Prompter:
 
     def to_score(self, request: Request, reasoning: str = "") -> Prompt:
         text, notes = self._text(request)
+        text += " " * (text.endswith(":") and not reasoning)  # After "Assistant:", a reply begins with a space.
         lead_in = request.answer.lead_in.rstrip()  # A final space belongs to the answer's first token.
         text, space = text + f"{reasoning}\n" * bool(reasoning) + lead_in, request.answer.lead_in[len(lead_in) :]
         tokens, extras = self._encode(text, request.pictures)
