@@ -96,7 +96,8 @@ def card(macro, with_vote, with_one):
     return (
         f"On counselling transcripts it never saw, the coder's macro-F1 against experts' codes is {macro[0]:.2f} "
         f"(95% interval {macro[1]:.2f} to {macro[2]:.2f}), where an expert reaches {with_one.mean():.2f} against one "
-        f"other and {with_vote.mean():.2f} against nine others' vote; no expert has checked its codes of typed text."
+        f"other and {with_vote.mean():.2f} against nine others' vote; no expert has checked its codes of typed text, "
+        "where its count of reflections does not follow experts' ratings of understanding."
     )
 
 

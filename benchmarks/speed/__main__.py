@@ -35,7 +35,7 @@ class Workload(NamedTuple):
 WORKLOADS = [
     Workload("Ratings, written", "empathy-gap", 300, 16, (16, 32, 64), 64, 2),
     Workload("Open replies, written", "reply-gap", 48, 48, (24, 48), 48, 2),
-    Workload("Ratings 0-100, scored", "empathy-gap", 12, None, (4, 12, 24), 2, 10),
+    Workload("Ratings 0-100, scored", "empathy-gap", 60, None, (4, 12, 24), 2, 10),
     Workload("Multiple choice, scored", "situations", 32, None, (4, 12, 24), 8, 2),
 ]
 

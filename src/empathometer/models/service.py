@@ -179,8 +179,10 @@ class Service(Model):
 
     async def _post(self, body: Body) -> Reply:
         """The reply is read as plain JSON: compatible servers stray too far from the SDK's types to fit them."""
+        # A whole address spares the SDK joining one for each request. Azure's is of the SDK's own making.
+        url = self.path if self.spec.provider == "azure" else self.address + self.path
         with self._as_faults():
-            response = (await self.client.post(self.path, body=body, cast_to=httpx2.Response)).json()
+            response = (await self.client.post(url, body=body, cast_to=httpx2.Response)).json()
         return self.read(response)
 
     async def _post_for_stream(self, show: Callable[[str], None], body: Body) -> Reply:
