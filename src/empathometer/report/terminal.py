@@ -11,6 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from empathometer.report import wording
+from empathometer.report.naming import Names
 from empathometer.results import Findings, Section
 
 PIPED_WIDTH = 110
@@ -52,10 +53,11 @@ def listing(rows: Iterable[tuple[str, str]]) -> Table:
 def show(findings: Findings, out: Console) -> None:
     for model in dict.fromkeys(section.model for section in findings.sections):
         _model(model, [section for section in findings.sections if section.model == model], out)
+    names = Names(findings.sections)
     rows = [
         (
             f"{comparison.measure} {wording.name(comparison)}",
-            *wording.sides(comparison),
+            *names.sides(comparison),
             wording.number(comparison.difference, comparison.scale, signed=True),
             wording.interval(comparison.low, comparison.high, comparison.scale, signed=True),
         )
@@ -64,7 +66,8 @@ def show(findings: Findings, out: Console) -> None:
     ]
     if rows:
         out.print(Text("Paired differences", style="bold"))
-        out.print(table(("score", "a", "b", "b - a", "95% interval"), rows, figures=("b - a", "95% interval")), "")
+        out.print(table(("score", "a", "b", "b - a", "95% interval"), rows, figures=("b - a", "95% interval")))
+        out.print(listing((name, wording.short(text, 80)) for text, name in names.systems.items()), "")
     for view in findings.views:
         out.print(Text(view.title, style="bold"))
         out.print(table(view.columns, [map(wording.cell, row) for row in view.rows]), safe(view.caption), "", sep="\n")  # type: ignore[misc]

@@ -1,0 +1,27 @@
+"""A run folder of each released format must open, whole, in every later release. Never regenerate these files."""
+
+import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+import empathometer as em
+from empathometer import api, store
+
+FOLDERS = Path(__file__).parent / "formats"
+
+
+@pytest.mark.parametrize("number", range(1, store.FORMAT + 1))
+def test_a_folder_of_each_format_opens_whole(cli, number):
+    Path("old").mkdir()
+    with closing(sqlite3.connect(f"old/{store.FILE}")) as connection:
+        connection.executescript((FOLDERS / f"{number}.sql").read_text("utf-8"))
+    then = json.loads((FOLDERS / f"{number}.json").read_text("utf-8"))
+
+    results = em.load("old")
+    now = {f"{score.measure} {score.score} {score.facet}": score.value for score in results.scores}
+    assert results.finished and {name: now[name] for name in then["scores"]} == pytest.approx(then["scores"])
+    assert len(list(api.replies("old"))) == then["replies"]
+    assert cli("report", "old")[0] == 0
