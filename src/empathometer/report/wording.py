@@ -84,18 +84,6 @@ def condition(departures: Mapping[str, Any]) -> str:
     return ", ".join(key if value is True else f"{key}={short(str(value))}" for key, value in departures.items())
 
 
-def sides(comparison: Comparison) -> tuple[str, str]:
-    """What differs between the two sides: the model, or else the condition."""
-    if comparison.a != comparison.b:
-        shared = f" ({condition(comparison.a_condition)})" if comparison.a_condition else ""
-        return comparison.a + shared, comparison.b
-    a, b = comparison.a_condition, comparison.b_condition
-    own_a, own_b = (
-        {key: value for key, value in one.items() if other.get(key) != value} for one, other in ((a, b), (b, a))
-    )
-    return f"{comparison.a} ({condition(own_a) or 'default'})", f"{comparison.b} ({condition(own_b) or 'default'})"
-
-
 def non_answers(score: Score) -> str:
     counts = {**score.replies, "answered": 0, "unasked": score.unasked}
     return ", ".join(f"{count:,} {status}" for status, count in counts.items() if count) or "0"
