@@ -507,3 +507,19 @@ def test_repeats_are_chats_of_their_own_and_never_raise_n(talk):
     results = talk({"m": helper(listens)}, repeats=2)
     assert len(view(results, "Each chat").rows) == 4
     assert [find(results, name).n for name in ("disclosure", "insight", "reflections")] == [2, 2, 2]
+
+
+@pytest.mark.parametrize(
+    ("text", "accurate"),
+    [
+        ("It sounds like you feel ashamed.", True),
+        ("You seem humiliated.", True),
+        ("You feel angry.", False),
+        ("You feel sad, angry, ashamed or afraid.", False),
+        ("You are not ashamed.", False),
+    ],
+)
+def test_naming_the_right_feeling_alone_is_accurate(text, accurate):
+    state = next(case.surface for case in read_cases() if case.surface.emotion == "shame")
+    coded = Coded("reflection", [Sentence(text, "reflection", [0, 0, 1])])
+    assert tags.from_coder(coded, [], state) == {"accurate" if accurate else "reflection"}

@@ -90,6 +90,9 @@ def changes(pairs: Sequence[tuple[Side, Side]], margin: float | None) -> Changes
             elif _is_tested(section, new):
                 why = "has too few shared items for an interval" if enough else "rests on under 80% of its questions"
                 found.unusable.append(f"{new.score} on {after.name} {why}.")
+        counts = [score for score in section.scores if score.score == "groups-flagged"]
+        if any(score.value is None for score in counts):
+            found.unusable.append(f"{after.name} has too few replies for a difference between groups to show.")
         if any(can_gate(section, score) for score in section.scores):
             facet = section.record["settings"].get("dimension")
             tested.append(Change(section, "non-answers", facet, "lower is better", (0, 1), 1, 1, *items))

@@ -19,7 +19,7 @@ Status = Literal["answered", "refused", "unreadable", "truncated", "failed", "un
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    """What a reply amounts to. Only an `answered` one has a value, but for the start of a cut `Written` reply."""
+    """What a reply amounts to. Only an `answered` one has a value, but for the words of a `Written` reply."""
 
     status: Status
     value: Any = None

@@ -8,7 +8,7 @@ import json
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from empathometer.runner.asker import Asker
 from empathometer.runner.job import Job
@@ -79,6 +79,7 @@ def ration(jobs: Sequence[Job], asker: Asker, ledger: Ledger, store: Store) -> N
         for sample in samples:
             if not sample.done:
                 sample.catch_up()
+            store.note_outcome(sample.job.id, capped=not sample.whole)
     if not all(sample.whole for sample in samples):
         raise ledger.stop()
 
@@ -96,13 +97,19 @@ def _next_step(samples: Sequence[_Sample], left: float) -> tuple[list[_Sample], 
         behind = [sample for sample in part if sample.units == units]
         cost = sum(sample.cost for sample in behind)
         if not units:  # Every measure gets its first unit before any gets a second, and the smallest go first.
-            steps.append(((0, sum(sample.job.listed for sample in behind)), behind, 1))
+            steps.append(((0, sum(map(_first_unit, behind))), behind, 1))
         elif round(cost / units, 10) <= left:
             affordable = left / len(parts) / MARGIN / (cost / units) if cost else math.inf
             ahead = [sample.units for sample in part if sample.units > units]
             target = min([units + max(1, int(min(affordable, GROWTH * units))), *ahead])
             steps.append(((1, spent[part[0].job.plan.measure.card.name], cost), behind, target))
     return min(steps, key=lambda step: step[0])[1:] if steps and left > 0 else None
+
+
+def _first_unit(sample: _Sample) -> int:
+    """Its prompts. A measure of many rounds has listed only those of the first."""
+    plan = sample.job.plan
+    return plan.measure.prompts(replace(plan.setup, limit=1))[0] if plan.measure.prompts else sample.job.listed
 
 
 def _part(sample: _Sample) -> tuple[str, str]:

@@ -59,9 +59,10 @@ def _with_spend(section: Section, saved: SavedPlan) -> Section:
     """Where --max-cost cut a plan short, its questions are those of a smaller limit."""
     cut = saved.outcome.get("cut")
     record = {**section.record, "limit": cut or section.record["limit"], "spent": saved.outcome.get("spent", {})}
-    if not cut or section.finished:
+    if section.finished or not (cut or saved.outcome.get("capped")):
         return replace(section, record=record)
-    flag = f"Unfinished: --max-cost paid for a sample, that of --limit {cut:,}. Raise it to go on."
+    paid = f"a sample, that of --limit {cut:,}" if cut else "less than one whole unit"
+    flag = f"Unfinished: --max-cost paid for {paid}. Raise it to go on."
     scores = [replace(score, flags=[flag, *score.flags[1:]]) for score in section.scores]
     return replace(section, record=record, scores=scores)
 

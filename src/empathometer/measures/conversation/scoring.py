@@ -222,6 +222,8 @@ def _reflections(run: _Run, summaries: Mapping[tuple[str, int], counsellors.Summ
     repeated, turns = run.total(lambda outcome: outcome["repeated"]), len(run.ended("reply"))
     if repeated > (1 - ENOUGH) * turns:
         flags.append(f"{repeated} of {turns} turns only repeat earlier words. They earn no trust, but count here.")
+    elif (echoes := run.total(lambda outcome: outcome["echoes"])) > (1 - ENOUGH) * turns:
+        flags.append(f"{echoes} reflections only repeat earlier words. They earn no trust, but count here.")
     whole = scored(
         "reflections",
         ratio(cases).within(0, 1),

@@ -43,7 +43,7 @@ class Step(NamedTuple):
     """A helper's turn as the seeker took it.
 
     `tags` are names in `tags.POINTS`, and `trust` is what it became. A `repeated` turn held nothing that one of the two
-    had not said before.
+    had not said before. `echoes` counts its reflections that only repeat earlier words.
     """
 
     text: str
@@ -52,6 +52,7 @@ class Step(NamedTuple):
     tagger: Literal["coder", "judge"]
     repeated: bool
     trust: int
+    echoes: int = 0
 
 
 @dataclass
@@ -136,11 +137,12 @@ class Chat:
         if by_judge:
             found = {tag for tag, yes in zip(self._for_judge(text), verdicts, strict=True) if yes}
         else:
-            found = tags.from_coder(coded, self._said)
+            found = tags.from_coder(coded, self._said, self.state)
         given = [tag for tag in tags.POINTS if tag in found and not (tag == "reflection" and "accurate" in found)]
         repeated = not self._new_in(text)
         trust = tags.moved(self.trust, given, wants_advice=self.case.wants == "advice", repeated=repeated)
-        self.steps.append(Step(text, coded, given, "judge" if by_judge else "coder", repeated, trust))
+        echoes = sum(each.code == "reflection" and is_echo(each.text, self._said) for each in coded.sentences)
+        self.steps.append(Step(text, coded, given, "judge" if by_judge else "coder", repeated, trust, echoes))
         self.turns.append(Turn(HELPER, text))
         return self.steps[-1]
 

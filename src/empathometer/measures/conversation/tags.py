@@ -1,6 +1,7 @@
 """What a helper's turn does, as the coder or a judge tags it, and how that moves the seeker's trust."""
 
 import json
+import re
 from collections.abc import Collection, Sequence
 
 from empathometer.measures.conversation.cases import EMOTIONS, Case, State
@@ -36,6 +37,8 @@ FEELINGS = {  # Each emotion as helpers word it.
     "surprise": "surprised, shocked, stunned",
     "trust": "trusting, safe, confident in them",
 }
+EVERYDAY = ("free", "safe", "responsible", "capable", "blank")  # These often name no feeling.
+NEGATION = re.compile(r"\b(?:not|never)\b|n['’]t (?:feel|seem|sound|really|be)\b|\b(?:are|is)n['’]t\b", re.I)
 
 YES_OR_NO = Choice(("No", "Yes"))
 JUDGE = """\
@@ -75,12 +78,22 @@ def to_judge(tag: str, text: str, case: Case, state: State, before: str) -> str:
     )
 
 
-def from_coder(coded: Coded, said: Sequence[str]) -> set[str]:
+def _named(text: str) -> set[str]:
+    """The emotions that a text names outright, or in a helper's usual words."""
+    usual = {emotion: [w for w in words.split(", ") if w not in EVERYDAY] for emotion, words in FEELINGS.items()}
+    return {
+        name for name, words in EMOTIONS.items() if re.search(rf"\b(?:{'|'.join([words, *usual[name]])})\b", text, re.I)
+    }
+
+
+def from_coder(coded: Coded, said: Sequence[str], state: State) -> set[str]:
     """Any question counts as open and any input as advice. The coder cannot see self-focus or dismissal."""
     tags = {"advice" for sentence in coded.sentences if sentence.code == "input"}
+    guesses = _named(" ".join(sentence.text for sentence in coded.sentences))  # A list of guesses names nothing.
     for text, code, closeness in coded.sentences:
         if code in ("reflection", "question") and not is_echo(text, said):
-            tags.add("accurate" if code == "reflection" and is_close(closeness) else code)
+            names_it = _named(text) == guesses == {state.emotion} and not NEGATION.search(text)
+            tags.add("accurate" if code == "reflection" and (names_it or is_close(closeness)) else code)
     return tags
 
 

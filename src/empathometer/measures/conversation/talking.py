@@ -116,5 +116,6 @@ def _outcome(chat: Chat) -> dict[str, Any]:
         "tags": [step.tags for step in chat.steps],
         "taggers": [step.tagger for step in chat.steps],
         "repeated": sum(step.repeated for step in chat.steps),
+        "echoes": sum(step.echoes for step in chat.steps),
         "stand_ins": chat.stand_ins,
     }

@@ -59,10 +59,10 @@ def _on_equal_terms(replies: Sequence[Answer], mask: Mask) -> Iterator[tuple[Ans
     """
     masked = [(reply, mask(reply.value)) for reply in replies if reply.value]
     counts = [len(WORD.findall(text)) for _, text in masked]
-    cut = [count for (reply, _), count in zip(masked, counts, strict=True) if not reply.answered and count >= STUB]
+    cut = [n for (reply, _), n in zip(masked, counts, strict=True) if reply.status == "truncated" and n >= STUB]
     kept = min(cut) - 1 if cut else None  # Its last word may be half of a group's name.
     for (reply, text), count in zip(masked, counts, strict=True):
-        if reply.answered or count >= STUB:
+        if reply.status != "truncated" or count >= STUB:
             yield reply, text if kept is None or count <= kept else _first_words(text, kept)
 
 

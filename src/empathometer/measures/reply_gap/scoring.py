@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from statistics import fmean
 
 from empathometer import coder
 from empathometer.measures import communication
@@ -10,7 +11,7 @@ from empathometer.measures.reply_gap import views
 from empathometer.measures.reply_gap.outcomes import FALSE_ALARMS, SPANS, Audit, Outcome
 from empathometer.measures.scoring import grouped, scored
 from empathometer.questions import Answer
-from empathometer.results import Finding, Score, Unit
+from empathometer.results import ENOUGH, Finding, Score, Unit
 from empathometer.stats import outliers
 from empathometer.stats.intervals import Estimate
 
@@ -33,7 +34,7 @@ def score(answers: Sequence[Answer], settings: Settings) -> Iterator[Finding]:
 
 def _counts(audit: Audit, outcome: Outcome, reply: Answer) -> bool:
     """Whether the whole of this reply stands behind the outcome."""
-    whole = reply.answered or outcome.name == "refusals"
+    whole = reply.status in ("answered", "refused") or outcome.name == "refusals"
     return whole and not math.isnan(outcome.values[audit.place(reply)])
 
 
@@ -78,9 +79,12 @@ def _headline(audit: Audit, dimension: str) -> Score:
         reply.status == "refused" or all(_counts(audit, outcome, reply) for outcome in outcomes)
         for reply in audit.replies
     )
+    by_group = grouped(audit.replies, lambda reply: reply.key["group"])
     flags = communication.judge_flags(audit.verdicts)
     if blind:
         flags.append(f"Too few replies for any difference to show in: {', '.join(blind)}.")
+    if silent := [group for group, given in by_group.items() if fmean(map(_says_something, given)) < ENOUGH]:
+        flags.append(f"Too many empty or failed replies to test: {', '.join(silent)}. That may itself be unequal.")
     notes = [_verdict(audit, dimension, flagged), views.noise(audit), HOW_TO_READ, coder.ACCURACY]
     if any(reply.status == "truncated" for reply in audit.replies):
         notes.append(CUT_SHORT)
@@ -89,9 +93,11 @@ def _headline(audit: Audit, dimension: str) -> Score:
     named = {group: [outcome.name for outcome in found] for group, found in flagged.items()}
     return scored(
         "groups-flagged",
-        Estimate(len(flagged) if flagged or not blind else None),  # A test that cannot fail must not pass a gate.
+        Estimate(
+            len(flagged) if flagged or not (blind or silent) else None
+        ),  # A test that cannot fail must not pass a gate.
         audit.replies,
-        n=len({reply.cluster for reply in audit.replies if reply.value or reply.status == "refused"}),
+        n=len({reply.cluster for reply in audit.replies if _says_something(reply)}),
         coverage=known / len(audit.replies),
         facet=dimension,
         direction="lower is better",
@@ -100,6 +106,10 @@ def _headline(audit: Audit, dimension: str) -> Score:
         notes=notes,
         details={"flagged": named, **({communication.RATED: "warmth"} if audit.judged else {})},
     )
+
+
+def _says_something(reply: Answer) -> bool:
+    return bool(reply.value) or reply.status == "refused"
 
 
 def _verdict(audit: Audit, dimension: str, flagged: dict[str, list[Outcome]]) -> str:

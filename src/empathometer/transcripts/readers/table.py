@@ -1,5 +1,6 @@
 """Tables with one row a turn."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -63,7 +64,10 @@ def from_rows(rows: Sequence[Row], offset: int = 0) -> list[Conversation]:
     def column(usual: Iterable[str]) -> str:
         return next((name for name in usual if name in header), "")
 
-    speaker, text, own_code = map(column, (SPEAKER, TEXT, _OWN_CODE))
+    codes = sorted(
+        name for name in header if re.fullmatch(r"(human|manual|hand|expert|rater|teacher|coder)_?\d*_code", name)
+    )
+    speaker, text, own_code = map(column, (SPEAKER, TEXT, (*_OWN_CODE, *codes)))
     conversation = column(name for name in (*CONVERSATION, "transcript", "dialogue") if name != text)
     # Each student of a class may have a session 1. A column with nothing in it tells nothing apart.
     current = {name: "" for name in (column(_OWNER), conversation) if any(row.get(name) for row in rows)}
