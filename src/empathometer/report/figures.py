@@ -109,7 +109,7 @@ def _width(text: str) -> float:
 
 def margin(labels: Iterable[str]) -> float:
     """The room that all these labels need, so that a figure's panels line up."""
-    widths = (_width(line) for label in set(labels) for line in textwrap.wrap(label, LABEL))
+    widths = (_width(line) for label in set(labels) for line in _lines(label))
     return round(min(max(widths, default=0), WIDTH / 2) + 16)
 
 
@@ -117,7 +117,7 @@ def panel(title: str, subtitle: str, marks: Sequence[Mark], scale: Axis, left: f
     heading, below = textwrap.wrap(title, 44), textwrap.wrap(subtitle, 58)
     top, rows = 15 * len(heading) + LINE * len(below) + 8.0, []
     for label, score, colour in marks:
-        lines = textwrap.wrap(label, LABEL) or [""]
+        lines = _lines(label) or [""]
         floor = 0 if score.direction == "nearer zero is better" or not score.scale else wording.chance(score)
         rows.append(Row(lines, top, LINE * len(lines) + 6, score, colour, floor, colour == PEOPLE))
         top += rows[-1].height
@@ -188,3 +188,8 @@ def heat_cell(heat: HeatMap, value: float | None) -> str:
     if value is None:
         return "–"
     return wording.percent(value).removesuffix("%") if heat.kind == "shares" else f"{value:.1f}"
+
+
+def _lines(label: str) -> list[str]:
+    """A long facet such as family/task breaks after its slash, and not within a word."""
+    return textwrap.wrap(label if len(label) <= LABEL else label.replace("/", "/ "), LABEL)

@@ -10,7 +10,8 @@ from importlib.resources import files
 from typing import Any
 
 import jinja2
-from markupsafe import Markup
+
+from empathometer.report import templatingfrom markupsafe import Markup
 
 from empathometer.report import figures, methods, privacy, references, summary, tables, wording
 from empathometer.report.contents import Contents, Room
@@ -32,13 +33,7 @@ def _address(content: str, kind: str) -> str:
 
 @cache
 def _environment() -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    environment = templating.for_package(__package__)
     environment.globals.update(
         wording=wording, figures=figures, tables=tables, methods=methods, references=references, asdict=asdict
     )

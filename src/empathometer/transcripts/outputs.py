@@ -17,7 +17,7 @@ import jinja2
 from empathometer import coder
 from empathometer.coder import counsellors
 from empathometer.errors import InputError
-from empathometer.report import data
+from empathometer.report import data, templating
 from empathometer.stats.intervals import Estimate
 from empathometer.transcripts import names, wording
 from empathometer.transcripts.coded import Coded, Summary
@@ -155,12 +155,6 @@ def _write(path: Path, text: str) -> None:
 
 
 def _environment() -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    environment = templating.for_package(__package__)
     environment.globals.update(wording=wording, coder=coder)
     return environment
