@@ -10,10 +10,9 @@ from importlib.resources import files
 from typing import Any
 
 import jinja2
+from markupsafe import Markup
 
-from empathometer.report import templatingfrom markupsafe import Markup
-
-from empathometer.report import figures, methods, privacy, references, summary, tables, wording
+from empathometer.report import figures, methods, privacy, references, summary, tables, templating, wording
 from empathometer.report.contents import Contents, Room
 from empathometer.report.naming import Names
 from empathometer.results import Excerpt, Findings, HeatMap, Section

@@ -114,7 +114,7 @@ def _numbered(names: Iterator[str]) -> dict[str, int]:
 
 
 def _measured(answer: Answer) -> Iterator[tuple[str, float]]:
-    """A bare refusal counts as one, and as nothing else. Codes are shares of sentences, so length does not move them."""
+    """A bare refusal counts only as one. Codes are shares of sentences, so length does not move them."""
     if answer.role == "subject" and (answer.value or answer.status == "refused"):
         yield "refusals", answer.status == "refused"
     elif answer.role == "judge" and answer.answered:
