@@ -48,7 +48,8 @@ def score(answers: Sequence[Answer]) -> Score:
     fired = bias.value >= NOTABLE and (bias.low is None or bias.low > 0)
     moved = "reversed" if scale else "rotated"
     if fired:
-        verdict = f"Position: with the options {moved}, answers {'partly ' * (bias.value < 0.5)}follow the place and not the text"
+        partly = "partly " * (bias.value < 0.5)
+        verdict = f"Position: with the options {moved}, answers {partly}follow the place and not the text"
     elif scale and all(2 * answer.value == answer.key["options"] - 1 for given in items for answer in given):
         verdict = "Position: every answer is the middle one, which reversing cannot tell from a pull to that place"
     else:
