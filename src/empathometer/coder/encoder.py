@@ -81,7 +81,7 @@ def _session(content: bytes) -> Any:
 
 def _fetch(name: str) -> bytes:
     verbosity = logging.get_verbosity()
-    logging.set_verbosity_error()  # Or each retry prints two lines.
+    logging.set_verbosity(logging.ERROR)  # Or each retry prints two lines.
     try:
         path = Path(hf_hub_download(REPOSITORY, name, revision=REVISION))
         content = path.read_bytes()

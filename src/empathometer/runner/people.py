@@ -76,7 +76,7 @@ def _group(file: str | Path, plan: Plan, *, alone: bool) -> Group | None:
 
     def candidates(header: Sequence[str]) -> list[tuple[int, str]]:
         """Each column that may hold an item. Bare numbers count only where the test's name or text is in no column."""
-        plain, bare = [], []
+        plain, bare = list[tuple[int, str]](), list[tuple[int, str]]()
         for column, words in ((column, _words(column)) for column in header):
             quoted = [index for index, text in enumerate(texts) if text in words]
             if match := numbered.fullmatch(words):
