@@ -5,6 +5,7 @@ import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
+from logging import ERROR
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -81,7 +82,7 @@ def _session(content: bytes) -> Any:
 
 def _fetch(name: str) -> bytes:
     verbosity = logging.get_verbosity()
-    logging.set_verbosity(logging.ERROR)  # Or each retry prints two lines.
+    logging.set_verbosity(ERROR)  # Or each retry prints two lines.
     try:
         path = Path(hf_hub_download(REPOSITORY, name, revision=REVISION))
         content = path.read_bytes()
