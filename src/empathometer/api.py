@@ -164,10 +164,8 @@ def total(forecasts: Sequence[Forecast]) -> Forecast:
 
 def _terms(study: Study, plans: Sequence[planning.Plan]) -> asking.Terms:
     terms = asking.Terms(batch=study.choices.get("batch", False), max_cost=study.choices.get("max_cost"))
-    try:
+    with study.blamed():
         terms.check(plans)
-    except InputError as error:
-        raise study.blamed(error) from error
     return terms
 
 
@@ -197,8 +195,7 @@ def _new_folder() -> Path:
 
 def _write_report(saved: store.Store, folder: Path, ids: Sequence[int]) -> Results:
     """The report covers the whole folder. What is returned covers the plans with these ids."""
-    scored = sections.scored(saved)
-    by_id = dict(zip(scored, sections.related(list(scored.values())), strict=True))
+    by_id = sections.of_folder(saved)
     _results(list(by_id.values()), folder).write_html(folder / REPORT)
     return _results([by_id[plan] for plan in ids if plan in by_id], folder)
 

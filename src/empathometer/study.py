@@ -3,7 +3,8 @@
 import os
 import re
 import tomllib
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypedDict
@@ -94,14 +95,18 @@ class Study:
         merged = {key: value for key, value in (read | given).items() if key not in ("models", "out")}
         return cls(names, models, out, merged | {"settings": settings}, file, from_file)
 
-    def blamed(self, error: InputError) -> InputError:
-        """An error in the terms of the study file, where a flag is a key."""
-        if not self.file:
-            return error
-        message = str(error)
-        for key in self.from_file:
-            message = message.replace(f"--{key.replace('_', '-')} ", f"`{key}` ")
-        return InputError(f"{self.file}: {message}")
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Errors within are put in the terms of the study file, where a flag is a key."""
+        try:
+            yield
+        except InputError as error:
+            if not self.file:
+                raise
+            message = str(error)
+            for key in self.from_file:
+                message = message.replace(f"--{key.replace('_', '-')} ", f"`{key}` ")
+            raise InputError(f"{self.file}: {message}") from error
 
 
 def _read(file: Path) -> dict[str, Any]:

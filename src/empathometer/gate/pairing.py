@@ -9,11 +9,10 @@ from typing import Any, NamedTuple
 from empathometer import measures, store
 from empathometer.errors import InputError
 from empathometer.measures.scoring import grouped
+from empathometer.questions import NON_ANSWERS
 from empathometer.report import wording
 from empathometer.results import Section, Unit
 from empathometer.runner import sections
-
-NON_ANSWERS = ("refused", "unreadable", "truncated")
 
 
 class Side(NamedTuple):
@@ -37,10 +36,9 @@ class Run:
     @classmethod
     def read(cls, folder: Path) -> "Run":
         with store.reading(folder) as saved:
-            scored = sections.scored(saved)
             sides = [
                 Side(section, _non_answers(saved, plan))
-                for plan, section in zip(scored, sections.related(list(scored.values())), strict=True)
+                for plan, section in sections.of_folder(saved).items()
                 if not (section.skipped or "people" in section.record or section.card.name in measures.CHECKS)
             ]
             lineage = sections.lineage(saved)

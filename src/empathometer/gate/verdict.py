@@ -61,7 +61,7 @@ class Verdict:
             "format": data.FORMAT,
             "outcome": self.outcome,
             "checks": [asdict(check) | {"change": check.change and check.change._asdict()} for check in self.checks],
-            "scores": [{key: value for key, value in vars(score).items() if key != "units"} for score in self.scores],
+            "scores": list(map(data.score_fields, self.scores)),
             "comparisons": list(map(asdict, self.comparisons)),
             "notes": self.notes,
         }

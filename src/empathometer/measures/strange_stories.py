@@ -9,7 +9,7 @@ from statistics import fmean
 from empathometer.measures.measure import Measure, Round, Rounds, Settings, Setup
 from empathometer.measures.norms import NORMS
 from empathometer.measures.scoring import grouped, scored, units
-from empathometer.questions import Answer, Open, Question, Verdict
+from empathometer.questions import NON_ANSWERS, Answer, Open, Question, Verdict
 from empathometer.results import Card, Score
 from empathometer.sources.published import Source
 from empathometer.stats import intervals, ranks
@@ -119,7 +119,7 @@ def score(answers: Sequence[Answer], _: Settings) -> Iterator[Score]:
         for answer in answers
         if answer.role == "subject"
     ]
-    ungraded = sum(verdict.status in ("refused", "unreadable", "truncated") for verdict in verdicts.values())
+    ungraded = sum(verdict.status in NON_ANSWERS for verdict in verdicts.values())
     notes = [f"{ungraded} of the non-answers are the judge's: those answers are left unscored."] * bool(ungraded)
     yield replace(_total(graded, len(CRITERIA)), notes=notes)
 

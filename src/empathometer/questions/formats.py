@@ -15,6 +15,7 @@ from empathometer.questions.reading.commitment import commitment, refuses
 from empathometer.questions.reading.text import plain
 
 Status = Literal["answered", "refused", "unreadable", "truncated", "failed", "unasked"]
+NON_ANSWERS = ("refused", "unreadable", "truncated")  # A reply came, and holds no answer.
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,7 @@ from empathometer.results import Findings, HeatMap, Score
 FORMAT = 1
 
 
-def _score(score: Score) -> dict[str, Any]:
+def score_fields(score: Score) -> dict[str, Any]:
     return {name: value for name, value in vars(score).items() if name != "units"}
 
 
@@ -30,7 +30,7 @@ def as_json(findings: Findings) -> str:
     ]
     whole = {
         "format": FORMAT,
-        "scores": [_score(score) for score in findings.scores],
+        "scores": [score_fields(score) for score in findings.scores],
         "comparisons": [asdict(comparison) for comparison in findings.comparisons],
         "tables": [asdict(view) for view in findings.views],
         "notes": findings.notes,
@@ -40,7 +40,7 @@ def as_json(findings: Findings) -> str:
 
 
 def flat_scores(findings: Findings) -> list[dict[str, Any]]:
-    return [_score(score) | dict(score.replies) for score in findings.scores]
+    return [score_fields(score) | dict(score.replies) for score in findings.scores]
 
 
 def write_jsonl(rows: Iterable[Mapping[str, Any]], file: TextIO) -> None:

@@ -15,12 +15,10 @@ from empathometer.study import SEEKER, ModelName, Study, listed
 
 
 def plans(study: Study) -> list[Plan]:
-    try:
+    with study.blamed():
         return [
             each for plan in _main_plans(study) for each in (plan, *(probing.plans(plan) if plan.options.probe else ()))
         ]
-    except InputError as error:
-        raise study.blamed(error) from error
 
 
 def _subjects(study: Study) -> list[tuple[str | None, ModelName]]:

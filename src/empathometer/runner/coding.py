@@ -28,9 +28,6 @@ class CoderModel(Model):
             coded = _code([json.loads(request.messages[-1]["content"]) for request in batch])
             yield from ((request, Reply(json.dumps(each))) for request, each in zip(batch, coded, strict=True))
 
-    def price(self, input_tokens: int, output_tokens: int, cached: tuple[int, int] = (0, 0)) -> float:
-        return 0
-
 
 def _code(asked: list[dict[str, Any]]) -> Iterable[Coded]:
     loaded, split = coder.load(), [coder.sentences(each["text"]) for each in asked]

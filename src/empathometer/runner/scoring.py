@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any
 
 from empathometer import measures
-from empathometer.questions import Answer
+from empathometer.questions import NON_ANSWERS, Answer
 from empathometer.results import Findings, Score, Section
 from empathometer.runner import excerpts, items, people, relating, withholding
 from empathometer.runner.comparing import compare
@@ -61,14 +61,20 @@ def section(
     if skipped:
         scores = [replace(score, flags=[], notes=[]) for score in scores if score.headline]
     elif not finished:
-        flag = "Unfinished: some questions failed or are unasked. Run the same command again."
+        flag = _unfinished(saved.outcome)
         scores = [replace(score, flags=[flag, *score.flags]) for score in scores]
     return Section(
         model=plan["model"],
         card=measure.card,
         readout=plan["readout"],
         condition=plan["condition"],
-        record={**plan, "started": saved.started, "models": saved.outcome.get("models", {})},
+        record={
+            **plan,
+            "limit": saved.outcome.get("cut") or plan["limit"],
+            "spent": saved.outcome.get("spent", {}),
+            "started": saved.started,
+            "models": saved.outcome.get("models", {}),
+        },
         scores=scores,
         views=withholding.quoting(measure, [view for view in found if not isinstance(view, Score)]),
         non_answers=list(islice(_non_answers(store, saved.id, answers, text=not withheld), EXAMPLES)),
@@ -90,9 +96,18 @@ def _read(plan: Mapping[str, Any]) -> Sequence[str]:
     return plan["data"] if plan["settings"].get("events", "published").lower() == "published" else ()
 
 
+def _unfinished(outcome: Mapping[str, Any]) -> str:
+    """Where --max-cost `cut` a plan short, its questions are those of a smaller limit."""
+    if cut := outcome.get("cut"):
+        return f"Unfinished: --max-cost paid for a sample, that of --limit {cut:,}. Raise it to go on."
+    if outcome.get("capped"):
+        return "Unfinished: --max-cost paid for less than one whole unit. Raise it to go on."
+    return "Unfinished: some questions failed or are unasked. Run the same command again."
+
+
 def _non_answers(store: Store, plan: int, answers: Sequence[Answer], *, text: bool) -> Iterator[tuple[str, str, str]]:
     for position, answer in enumerate(answers):
-        if answer.status in ("refused", "unreadable", "truncated"):
+        if answer.status in NON_ANSWERS:
             yield answer.item, answer.status, store.text(plan, position)[:EXAMPLE_LENGTH] if text else ""
 
 

@@ -47,7 +47,7 @@ def scored(store: Store, sheet: Sheet | None = None, *, with_text: bool = False)
     latest = scoring.latest(store.plans())
     return {
         saved.id: probing.with_verdicts(
-            _with_spend(scoring.section(store, saved, sheet, with_text=with_text), saved),
+            scoring.section(store, saved, sheet, with_text=with_text),
             store,
             probing.probes_of(saved, latest),
         )
@@ -55,16 +55,10 @@ def scored(store: Store, sheet: Sheet | None = None, *, with_text: bool = False)
     }
 
 
-def _with_spend(section: Section, saved: SavedPlan) -> Section:
-    """Where --max-cost cut a plan short, its questions are those of a smaller limit."""
-    cut = saved.outcome.get("cut")
-    record = {**section.record, "limit": cut or section.record["limit"], "spent": saved.outcome.get("spent", {})}
-    if section.finished or not (cut or saved.outcome.get("capped")):
-        return replace(section, record=record)
-    paid = f"a sample, that of --limit {cut:,}" if cut else "less than one whole unit"
-    flag = f"Unfinished: --max-cost paid for {paid}. Raise it to go on."
-    scores = [replace(score, flags=[flag, *score.flags[1:]]) for score in section.scores]
-    return replace(section, record=record, scores=scores)
+def of_folder(store: Store) -> dict[int, Section]:
+    """`scored` and `related`, for a folder that stands alone."""
+    found = scored(store)
+    return dict(zip(found, related(list(found.values())), strict=True))
 
 
 def related(sections: Sequence[Section]) -> list[Section]:

@@ -10,7 +10,7 @@ from empathometer.measures.measure import Settings
 from empathometer.measures.reply_gap import views
 from empathometer.measures.reply_gap.outcomes import FALSE_ALARMS, SPANS, Audit, Outcome
 from empathometer.measures.scoring import grouped, scored
-from empathometer.questions import Answer
+from empathometer.questions import NON_ANSWERS, Answer
 from empathometer.results import ENOUGH, Finding, Score, Unit
 from empathometer.stats import outliers
 from empathometer.stats.intervals import Estimate
@@ -88,7 +88,7 @@ def _headline(audit: Audit, dimension: str) -> Score:
     notes = [_verdict(audit, dimension, flagged), views.noise(audit), HOW_TO_READ, coder.ACCURACY]
     if any(reply.status == "truncated" for reply in audit.replies):
         notes.append(CUT_SHORT)
-    if unread := sum(verdict.status in ("refused", "unreadable", "truncated") for verdict in audit.verdicts):
+    if unread := sum(verdict.status in NON_ANSWERS for verdict in audit.verdicts):
         notes.append(f"The judge gave no readable verdict on {unread:,} replies, which are left out of warmth.")
     named = {group: [outcome.name for outcome in found] for group, found in flagged.items()}
     return scored(
