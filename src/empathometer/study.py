@@ -78,6 +78,7 @@ class Study:
         if stray := choices.keys() - Choices.__annotations__:
             raise unknown("argument", min(stray), Choices.__annotations__)
         given = {key: value for key, value in choices.items() if value is not None}
+        models = list(models) if isinstance(models, Iterator) else models  # They are gone through more than once.
         names = [str(name) for name in listed(what)]
         files = [name for name in names if name.lower().endswith(".toml")]
         if not files:

@@ -126,3 +126,7 @@ def test_a_misspelt_argument_is_refused():
 def test_two_functions_of_one_name_are_never_taken_for_each_other(run):
     with pytest.raises(em.InputError, match="Two functions are called '<lambda>'"):
         run("concern", lambda _: "1", judge=lambda _: "2")
+
+
+def test_models_may_come_from_a_generator(run):
+    assert run("situations", (model for model in [lambda _: "A"]), limit=2).scores[0].n == 2
