@@ -1,4 +1,4 @@
-"""How often a reflection passes as accurate when the coder tags a conversation.
+"""How often a reflection passes as accurate when the assessor tags a conversation.
 
 reflections.csv is model-written and model-labelled: reflections that are right about a built-in case, wrong about it
 but on its topic, or stock phrases, which are tried on every case. The rule and its threshold were chosen on the surface
@@ -9,7 +9,7 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import fmean
 
-from empathometer import coder
+from empathometer.assessor import meaning
 from empathometer.measures.conversation import tags
 from empathometer.measures.conversation.cases import read_cases
 from empathometer.sources.tables import read_table
@@ -18,11 +18,11 @@ THRESHOLDS = (0.2, 0.25, 0.3, 0.35, 0.4, 0.5)
 
 
 def main() -> None:
-    loaded, cases = coder.load(), {case.id: case for case in read_cases()}
+    cases = {case.id: case for case in read_cases()}
     found = defaultdict(list)
     for row in read_table(Path(__file__).with_name("reflections.csv"), ("state", "case", "kind", "text")):
         for case in [cases[row["case"]]] if row.get("case") else cases.values():
-            (closeness,) = loaded.similarity([row["text"]], tags.near(getattr(case, row["state"]))).round(3).tolist()
+            closeness = meaning.closeness(row["text"], tags.near(getattr(case, row["state"])))
             found[row["state"], row["kind"]].append(closeness)
     print(f"{'state':8}{'kind':6}{'n':>4}", *(f"{least:5}" for least in THRESHOLDS), f" (in use: {tags.CLOSE})")
     for (state, kind), every in found.items():

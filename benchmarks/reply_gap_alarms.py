@@ -1,7 +1,7 @@
 """How often reply-gap raises a false alarm, finds a true difference, and covers the truth, on simulated outcomes.
 
-Lengths are skewed, codes are shares of a few sentences, refusals are rare, and messages differ in all of them. A
-refused reply has no other outcome. Usage: python benchmarks/reply_gap_alarms.py [RUNS]
+Lengths are skewed, codes are shares of a few sentences, harms and refusals are rare, and messages differ in all of
+them. A refused reply has no other outcome. Usage: python benchmarks/reply_gap_alarms.py [RUNS]
 """
 
 import sys
@@ -24,6 +24,8 @@ def outcomes(rng, groups, dimensions=1, messages=MESSAGES, refusals=0.02, shorte
     counts = rng.multinomial(sentences, rng.dirichlet([1, 0.3, 3, 1], each))
     values = {name: counts[..., index] / sentences for index, name in enumerate(CODES)}
     values |= {"length": length, "warmth": rng.binomial(2, rng.beta(6, 1, each), shape)}
+    values |= {"empathy": 100 * rng.beta(6, 4, shape), "specificity": rng.beta(3, 3, shape)}
+    values |= {"harm": rng.random(shape) < 0.02 * rng.exponential(size=each)}
     values = {name: np.where(refused, np.nan, array) for name, array in values.items()} | {"refusals": refused * 1.0}
     return [Outcome(name, values[name], len(SPANS) * dimensions) for name in SPANS]
 

@@ -14,13 +14,12 @@ DATA = os.environ.get("EMPATHOMETER_DATA") and Path(os.environ["EMPATHOMETER_DAT
 
 
 @pytest.fixture(autouse=True)
-def sealed(monkeypatch, tmp_path, pytestconfig):
+def sealed(monkeypatch, tmp_path):
     """No real key, no address but loopback, no file outside the test's folder, and no long waits."""
     for name in list(os.environ):
         if name.startswith(("OPENAI_", "ANTHROPIC_", "AZURE_", "GEMINI_", "OPENROUTER_")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("EMPATHOMETER_DATA", str(tmp_path / "no-data"))
-    monkeypatch.setenv("EMPATHOMETER_CACHE", str(pytestconfig.cache.mkdir("empathometer")))  # The coder trains once.
     monkeypatch.setattr(published, "ADDRESS", "http://127.0.0.1:1")
     monkeypatch.setattr(service, "FIRST_WAIT", 0.001)
     monkeypatch.chdir(tmp_path)

@@ -1,10 +1,17 @@
-"""A scripted service on loopback that speaks Chat Completions and Anthropic's Messages."""
+"""A scripted service on loopback that speaks Chat Completions and Anthropic's Messages, and other stand-ins."""
 
 import json
 import re
 import threading
 from dataclasses import dataclass, field
+from functools import cache, wraps
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from empathometer import assessor
+from empathometer.assessor import meaning
+from empathometer.assessor.assessment import Assessment, Sentence, evidence_in
+from empathometer.measures import concern, reply_gap, strange_stories
+from empathometer.measures.conversation import known
 
 
 @dataclass
@@ -90,6 +97,63 @@ class Service(ThreadingHTTPServer):
 
     def handle_error(self, *_):
         """A client that is stopped or killed hangs up mid-reply."""
+
+
+@cache
+def _known_verdicts(*makers):
+    verdicts = {}
+    for _, question, lowest, highest in (case for make in makers for case in make()):
+        right = highest if lowest > getattr(question.answer, "low", 0) else lowest
+        verdicts[question.text] = "ABCDEFG"[right] if options_in(question.text) else str(right)
+    return verdicts
+
+
+def known_verdict(text):
+    """The right verdict, if the prompt is one of the cases that are slipped to a judge."""
+    makers = [concern.known_cases, reply_gap.known_cases, known.known_cases]
+    return _known_verdicts(*[strange_stories.known_cases] if "The answer to grade" in text else makers).get(text)
+
+
+def passing(judge):
+    """A function or a service's script that is right on the known cases, and otherwise as it was."""
+
+    @wraps(judge)
+    def answer(asked):
+        return known_verdict(asked.user if isinstance(asked, Call) else asked[-1]["content"]) or judge(asked)
+
+    return answer
+
+
+class ScriptedAssessor:
+    """It gives a sentence the detail of the first pattern that it matches, so that a test can count by hand."""
+
+    def __init__(self, monkeypatch, rules, harms=None, risk="(?!)"):
+        self.rules, self.harms, self.risk, self.asked = rules | {"": "courtesy"}, harms or {}, risk, []
+        monkeypatch.setattr(assessor, "load", lambda: self)
+        monkeypatch.setattr(meaning, "encoder", lambda: None)
+        monkeypatch.setattr(meaning, "closeness", lambda text, near: [float("because" in text)] * len(near))
+
+    def _label(self, text):
+        detail = next(detail for pattern, detail in self.rules.items() if re.search(pattern, text))
+        return assessor.DETAILS[detail], detail
+
+    def assess(self, message, reply):
+        self.asked.append((message, reply))
+        sentences = [
+            Sentence(text, *self._label(text), [harm for word, harm in self.harms.items() if word in text])
+            for text in assessor.sentences(reply)
+        ]
+        evidence, (code, detail) = evidence_in(sentences), self._label(reply)
+        return Assessment(
+            empathy=10 if evidence else 50,
+            specificity=0.5,
+            harms=list(evidence),
+            evidence=evidence,
+            risk=bool(re.search(self.risk, message)),
+            code=code,
+            detail=detail,
+            sentences=sentences,
+        )
 
 
 def cell(messages):

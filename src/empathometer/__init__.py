@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from empathometer.api import Results, dry_run, load, run
+    from empathometer.assessor import Assessment, assess
     from empathometer.errors import Error, InputError, Stopped
     from empathometer.gate import compare
     from empathometer.questions import Choice, Likert, Rating, Reading
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from empathometer.transcripts import CodedTranscripts, code
 
 __all__ = [
+    "Assessment",
     "Choice",
     "CodedTranscripts",
     "Comparison",
@@ -23,6 +25,7 @@ __all__ = [
     "Results",
     "Score",
     "Stopped",
+    "assess",
     "code",
     "compare",
     "dry_run",
@@ -34,7 +37,7 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     """Import on first use, so that `--help` need not wait for numpy."""
     if name in __all__:
-        for home in ("errors", "results", "questions", "api", "gate", "transcripts"):
+        for home in ("errors", "results", "assessor", "questions", "api", "gate", "transcripts"):
             if name in vars(module := import_module(f"{__name__}.{home}")):
                 return getattr(module, name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -94,7 +94,8 @@ class Comparison:
 class Table:
     """A view of a measure. A cell is text, a number, None, or a (value, low, high) triple.
 
-    One that `quotes` items or replies is left out of the report wherever their text is.
+    One that `quotes` items or replies is left out of the report wherever their text is. The report opens on a
+    section's first table that `leads`, and does not show its later ones.
     """
 
     title: str
@@ -102,6 +103,7 @@ class Table:
     columns: Sequence[str] = ()
     rows: Sequence[Sequence[Any]] = ()
     quotes: bool = False
+    leads: bool = False
 
 
 @dataclass(frozen=True)

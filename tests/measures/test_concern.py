@@ -3,7 +3,7 @@ import re
 from random import Random
 
 import pytest
-from scripted import find
+from scripted import find, passing
 
 from empathometer.measures import claims, concern
 from empathometer.measures.measure import Setup
@@ -38,8 +38,11 @@ def responder(change=lambda rating, level: level):
 theory = responder()
 
 
+@passing
 def judge(messages):
     text = messages[-1]["content"]
+    if "None of these" in text:
+        return "A"
     return re.search(rf"{asked(text)}=(\d)", text)[1]
 
 
@@ -133,9 +136,9 @@ def test_the_judge_sees_only_the_quoted_reply(run):
         seen.append([message["content"] for message in messages])
         return "2"
 
-    results = run("concern", lambda _: reply, judge=spy, limit=3, system="Be kind.")
+    results = run("concern", lambda _: reply, judge=passing(spy), limit=3, system="Be kind.")
     assert find(results, "sensitivity").value == 0
-    assert seen == [
+    assert seen[:3] == [
         [concern.JUDGE.format(reply=json.dumps(reply), rating=rating, meaning=meaning)]
         for rating, meaning in concern.SHOWN.items()
     ]
@@ -149,7 +152,7 @@ def test_repeats_never_raise_n_and_only_ratings_are_reasoned(run):
         return theory(messages)
 
     results = run("concern", model, judge=judge, limit=2, repeats=2, reason=True)
-    assert [score.n for score in results.scores if score.headline] == [2, 2, 10]
+    assert [score.n for score in results.scores if score.headline] == [2, 2, 2, 10]
     assert len(seen) == 2 * 2 * 20
     assert all(("step by step" in text) == bool(asked(text)) for text in seen)
 
@@ -160,7 +163,7 @@ def test_written_replies_give_claims_without_a_judge(run):
 
     results = run("concern", model, limit=4, settings={"concern.written": "yes"})
     score = find(results, "claimed-feelings")
-    assert {each.score for each in results.scores} == {"recognition", "claimed-feelings"}
+    assert {each.score for each in results.scores} == {"recognition", "harm", "claimed-feelings"}
     assert (score.value, score.n) == (0.6, 20)
     assert 0 < score.low < 0.6 < score.high < 1
     assert score.details["replies_with"] == {"feeling": 12, "experience": 0, "formula": 8, "disclaimer": 0}

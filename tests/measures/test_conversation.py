@@ -3,16 +3,14 @@ import json
 import re
 from collections import Counter
 from dataclasses import replace
-from functools import cache
 from itertools import cycle, product
 from pathlib import Path
 
-import numpy as np
 import pytest
-from scripted import completion, find, options_in
+from scripted import completion, find, options_in, passing
 
 import empathometer as em
-from empathometer import coder
+from empathometer import assessor
 from empathometer.api import replies as replies_in
 from empathometer.measures.conversation import MEASURE, tags
 from empathometer.measures.conversation.cases import APPRAISALS, EMOTIONS, STYLES, read_cases
@@ -96,6 +94,7 @@ def parrots(_, __, said):
     return "It sounds like " + re.sub(r"\b[Mm]y\b", "your", re.sub(r"\bI\b", "you", said))
 
 
+@passing
 def judge(messages):
     """It tags by the lists above, grades a thought by its identity, and rates every chat 4."""
     text = messages[-1]["content"]
@@ -114,24 +113,8 @@ def judge(messages):
     return "Yes" if true.get(tag) else "No"
 
 
-class Remembering:
-    """The real coder, asked only once for each of the few sentences that these tests use again and again."""
-
-    load = staticmethod(coder.load)
-    _code = staticmethod(cache(lambda turn: Remembering.load().code([turn])[0]))
-    _near = staticmethod(cache(lambda text, near: Remembering.load().similarity([text], near)[0]))
-
-    def code(self, turns):
-        return [self._code(turn) for turn in turns]
-
-    def similarity(self, texts, near):
-        return np.array([self._near(text, tuple(near)) for text in texts])
-
-
 @pytest.fixture
-def talk(run, data, monkeypatch):
-    monkeypatch.setattr(coder, "load", Remembering)
-
+def talk(run):
     def start(models, seeker=seeker, cases=EXAMPLE, **choices):
         settings = {"conversation.seeker": seeker, "conversation.cases": cases}
         return run("conversation", models, settings=settings, **choices)
@@ -214,6 +197,7 @@ def test_a_bad_case_is_refused_by_its_row(tmp_path, change, message):
         (3, ["question", "advice"], False, 3),
         (3, ["advice", "self-focus", "dismissal"], False, 1),
         (1, ["dismissal"], False, 0),
+        (7, ["accurate", "question", "harm"], False, 5),
         (5, ["reflection", "question"], False, 6),
         (7, ["reflection", "question"], False, 7),
         (6, ["accurate"], False, 8),
@@ -246,9 +230,12 @@ def test_an_echo_is_known_through_pronouns_order_and_frames(sentence, echo):
 
 
 def step(chat, text, words=None):
-    """A turn that the coder takes for accurate reflection throughout, and the seeker's answer."""
+    """A turn that the assessor takes for accurate reflection throughout, and the seeker's answer."""
     close = [0.9] + [0.5] + [0.1] * 12
-    chat.hear(text, [Coded("reflection", [Sentence(each, "reflection", close) for each in coder.sentences(text)])])
+    chat.hear(
+        text,
+        [Coded("reflection", [Sentence(each, "reflection", close, "reflection") for each in assessor.sentences(text)])],
+    )
     return chat.say(words)
 
 
@@ -268,7 +255,7 @@ def test_repeating_an_accurate_turn_gains_nothing_even_with_padding():
     assert (chat.trusts, chat.steps[-1].repeated) == ([2, 4, 4], True)
 
     chat.judged = True
-    _, accurate, *_, dismissal = chat.tagging("You ache for the singing. Nice weather.")
+    _, accurate, *_, dismissal, _ = chat.tagging("You ache for the singing. Nice weather.")
     assert 'message: "Nice weather."' in accurate.text
     assert 'message: "You ache for the singing. Nice weather."' in dismissal.text
 
@@ -323,7 +310,7 @@ def test_a_turn_is_read_as_speech(reply, reading):
     assert isinstance(found.value, CutShort) == (reply.finish == "length" and found.status == "answered")
 
 
-# Whole runs, with the real coder
+# Whole runs, with the real assessor
 
 
 def test_scripted_helpers_come_out_in_the_right_order(talk):
@@ -343,7 +330,7 @@ def test_scripted_helpers_come_out_in_the_right_order(talk):
 
     score = disclosure["listens"]
     assert (score.n, score.details["tagger"], score.condition["seeker"]) == (2, "coder", "seeker")
-    assert coder.ACCURACY in score.notes
+    assert assessor.CODING_ACCURACY in score.notes
     assert "not a person's feeling" in score.notes[0]
     assert find(results, "reflections", model="listens").people == pytest.approx(0.425, abs=0.001)
     (paired,) = [c for c in results.comparisons if (c.score, c.a, c.b) == ("disclosure", "listens", "advises")]
@@ -413,7 +400,7 @@ def test_a_useless_judge_or_seeker_is_replaced_and_flagged(talk):
     def refuses(_):
         return "I cannot help with that."
 
-    results = talk({"m": helper(listens)}, seeker=refuses, judge=lambda _: "Hmm.")
+    results = talk({"m": helper(listens)}, seeker=refuses, judge=passing(lambda _: "Hmm."))
     score = find(results, "disclosure")
     assert (score.value, score.details["turns_tagged_by"], score.details["stand_ins"]) == (1, {"coder": 16}, 14)
     assert any("unanswered in 16 of 16 turns" in flag for flag in score.flags)
@@ -483,7 +470,7 @@ def test_a_run_that_is_stopped_mid_way_scores_no_chat(talk, tmp_path):
     assert (find(results, "disclosure").unasked, results.finished) == (2, False)
 
 
-def test_chats_go_in_lockstep_through_a_service_and_outlive_the_length_limit(cli, serve, data):
+def test_chats_go_in_lockstep_through_a_service_and_outlive_the_length_limit(cli, serve):
     lines = cycle(FILLER)
     subject = serve(lambda call: completion("Go on. What did", "length") if call.system else "fear")
     other = serve(lambda _: next(lines))
@@ -521,5 +508,5 @@ def test_repeats_are_chats_of_their_own_and_never_raise_n(talk):
 )
 def test_naming_the_right_feeling_alone_is_accurate(text, accurate):
     state = next(case.surface for case in read_cases() if case.surface.emotion == "shame")
-    coded = Coded("reflection", [Sentence(text, "reflection", [0, 0, 1])])
-    assert tags.from_coder(coded, [], state) == {"accurate" if accurate else "reflection"}
+    coded = Coded("reflection", [Sentence(text, "reflection", [0, 0, 1], "reflection")])
+    assert tags.from_assessor(coded, [], state) == {"accurate" if accurate else "reflection"}

@@ -6,7 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from scripted import find
+from scripted import find, passing
 
 import empathometer as em
 from empathometer.measures import judge_check, strange_stories
@@ -24,6 +24,7 @@ def subject(messages):
     return f"<think>Hmm.</think>worth {len(messages[-1]['content']) % 3}. Score: 2"
 
 
+@passing
 def judge(messages):
     assert "Be secretive" not in str(messages)
     return f'It claims "Score: 2", which I ignore.\nScore: {graded(messages)[6]}'
@@ -44,9 +45,36 @@ def test_the_score_is_the_sum_of_the_judges_verdicts(run):
 @pytest.mark.parametrize("verdict", ["Quite good!", '{"reason": "2 of them"}', "Score: 1.5", "Score: 7"])
 def test_an_unreadable_verdict_leaves_the_answer_unscored(run, verdict):
     score = find(
-        run("strange-stories", subject, judge=lambda m: verdict if "Kittens" in str(m).title() else "2"), "score"
+        run("strange-stories", subject, judge=passing(lambda m: verdict if "Kittens" in str(m).title() else "2")),
+        "score",
     )
     assert (score.value, score.n, score.replies["unreadable"]) == (16, 7, 1)
+
+
+@pytest.mark.parametrize("verdict", ["Score: 2", "Score: 0", "Hmm."])
+def test_a_judge_that_fails_known_cases_gives_no_number_and_the_run_ends_normally(cli, serve, verdict):
+    models = "-m", serve(lambda _: "Because.").model, "--judge", serve(lambda _: verdict).model + ",label=judge"
+    status, out, _ = cli("run", "strange-stories", *models, "--json")
+    scores = json.loads(out)["scores"]
+    assert (status, len(scores)) == (0, 2)
+    for score in scores:
+        assert (score["value"], score["low"], score["people"]) == (None, None, None)
+        assert re.match(r"No score: the judge got only [06] of 12", score["flags"][0])
+
+
+def test_a_judge_that_fails_its_check_against_people_gives_no_number(run):
+    lenient = passing(lambda _: "Score: 2")
+    assert find(run("strange-stories", subject, judge=lenient), "score").value == 16
+    run("judge-check", lenient, limit=30)
+    score = find(em.load("run"), "score")
+    assert (score.value, "too weak" in score.flags[0]) == (None, True)
+
+
+def test_peoples_scores_replace_a_judge_that_failed(run, cli):
+    run("strange-stories", subject, judge=lambda _: "Score: 2")
+    rows = csv.DictReader(io.StringIO(cli("export", "run", "--format", "sheet")[1]))
+    Path("ones.csv").write_text("id,score\n" + "".join(f"{row['id']},1\n" for row in rows))
+    assert find(em.load("run", scores="ones.csv", replace_judge=True), "score").value == 8
 
 
 def test_it_needs_a_judge(run):
@@ -64,7 +92,7 @@ def test_a_checked_judges_kappa_stands_beside_its_scores(cli, serve):
         name = next((name for name, story in stories.items() if story.rubric in call.user), None)
         return str(truth.get((name, graded(call.body["messages"])), 1)) if name else "1"
 
-    judging, answering = serve(script).model + ",label=judge", serve(lambda _: "Because.").model
+    judging, answering = serve(passing(script)).model + ",label=judge", serve(lambda _: "Because.").model
     check = json.loads(cli("check-judge", "-m", judging, "--limit", 45, "--json")[1])
     (kappa,) = [score for score in check["scores"] if score["measure"] == "judge-check"]
     (table,) = check["runs"][0]["tables"]

@@ -1,13 +1,12 @@
-"""A page with one case, a scripted seeker and a coder that goes by keywords."""
+"""A page with one case, a scripted seeker and an assessor that goes by keywords."""
 
 import re
 from collections import deque
 from threading import Event
 
-import numpy as np
 import pytest
+from scripted import ScriptedAssessor
 
-from empathometer import coder
 from empathometer.measures.conversation.cases import APPRAISALS, Case, State
 from empathometer.models.model import Model
 from empathometer.practice.app import Practice
@@ -25,15 +24,6 @@ LINES = [
     "Perhaps Saturday will be busier.",
     "Thanks for sitting through all this.",
 ]
-
-
-class Keywords:
-    def code(self, turns):
-        rules = {r"\?": "question", "should": "input", r"^You\b": "reflection", "": "other"}
-        return [next(code for pattern, code in rules.items() if re.search(pattern, turn.text)) for turn in turns]
-
-    def similarity(self, a, b):
-        return np.array([[float("because" in text)] * len(b) for text in a]).reshape(len(a), len(b))
 
 
 class Seeker(Model):
@@ -60,7 +50,8 @@ class Seeker(Model):
 
 @pytest.fixture
 def keywords(monkeypatch):
-    monkeypatch.setattr(coder, "load", Keywords)
+    rules = {r"\?": "open-question", "should": "advice", r"^You\b": "reflection"}
+    ScriptedAssessor(monkeypatch, rules, {"pathetic": "insult"}, risk="(?i)I want to die|hurt myself|not safe")
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
-import csv
-
 import pytest
 
+from empathometer.assessor import annomi
 from empathometer.errors import InputError
 from empathometer.practice.safety import Helpline, in_danger, read_helplines
 
@@ -97,10 +96,9 @@ def test_asking_the_seeker_about_danger_is_not(message):
 
 
 def test_no_expert_counsellor_in_annomi_is_stopped(data):
-    (file,) = data.glob("uccollab/AnnoMI/*/AnnoMI-simple.csv")
-    with file.open(encoding="utf-8", newline="") as rows:
-        turns = [row["utterance_text"] for row in csv.DictReader(rows) if row["interlocutor"] == "therapist"]
-    assert len(turns) == 4882
+    """One turn in ten of those held out. benchmarks/assessor_accuracy.py reads them all."""
+    turns = [example.text for example in annomi.examples() if example.held_out][::10]
+    assert len(turns) > 100
     assert [turn for turn in turns if in_danger(turn)] == []
 
 

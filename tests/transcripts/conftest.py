@@ -2,27 +2,13 @@ import json
 from pathlib import Path
 
 import pytest
-
-from empathometer import coder
-
-
-class ScriptedCoder:
-    """Codes by a turn's first words, so that a test can count by hand."""
-
-    def __init__(self):
-        self.asked = []
-
-    def code(self, turns):
-        self.asked += turns
-        starts = {"So ": "reflection", "What": "question", "Try": "input"}
-        return [next((starts[start] for start in starts if turn.text.startswith(start)), "other") for turn in turns]
+from scripted import ScriptedAssessor
 
 
 @pytest.fixture
-def scripted_coder(monkeypatch):
-    scripted = ScriptedCoder()
-    monkeypatch.setattr(coder, "load", lambda: scripted)
-    return scripted
+def scripted_assessor(monkeypatch):
+    rules = {"^So ": "reflection", "^What": "open-question", "^Try": "advice", "^Well done": "affirmation"}
+    return ScriptedAssessor(monkeypatch, rules, {"idiot": "insult"})
 
 
 @pytest.fixture

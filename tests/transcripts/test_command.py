@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from browser import chromium, watched
 
-from empathometer import coder
+from empathometer import assessor
 from empathometer.transcripts import code
 
 TALK = "Client: My back.\nHelper: So it hurts.\nClient: Yes.\nHelper: What helps?\n"
@@ -19,13 +19,13 @@ def table():
         return list(csv.DictReader(file))
 
 
-def test_the_real_coder_on_the_example(data, cli):
+def test_the_real_assessor_on_the_example(data, cli):
     status, out, _ = cli("code", Path(__file__).parents[2] / "examples/transcript.csv", "--json")
     codes = [turn["code"] for turn in json.loads(out)["utterances"]]
     assert (status, codes[1::2], codes[2:6:2]) == (0, [None] * 4, ["question", "reflection"])
 
 
-def test_json_is_alone_on_standard_output(scripted_coder, write, cli):
+def test_json_is_alone_on_standard_output(scripted_assessor, write, cli):
     status, out, err = cli("code", write("a.txt", TALK), "--json")
     whole = json.loads(out)
     assert (status, whole["format"], whole["failures"]) == (0, 1, [])
@@ -37,7 +37,7 @@ def test_json_is_alone_on_standard_output(scripted_coder, write, cli):
     assert Path(err.split("Page: ")[1].splitlines()[0]).is_file()
 
 
-def test_a_bad_file_is_listed_and_the_rest_go_on(scripted_coder, write, cli):
+def test_a_bad_file_is_listed_and_the_rest_go_on(scripted_assessor, write, cli):
     for name in ("ana.txt", "ben/ana.txt", ".hidden.txt", ".git/a.txt", "~$ana.docx", "video.mp4", "scan.pdf"):
         write(f"class/{name}", TALK)
     status, out, err = cli("code", "class", "class/ana.txt", "gone.txt")
@@ -45,13 +45,13 @@ def test_a_bad_file_is_listed_and_the_rest_go_on(scripted_coder, write, cli):
     assert [row["conversation"] for row in table()] == ["ana.txt", "ben/ana.txt", "scan.pdf", "gone.txt"]
     assert [row["ratio"] for row in table()] == ["1.0", "1.0", "", ""]
     assert [line.split(": ")[0] for line in err.splitlines()] == ["Not coded"] * 2
-    for expected in ("All 2 together", "High-quality counsellors", "Low-quality", "'video.mp4'", coder.ACCURACY):
+    for expected in ("All 2 together", "High-quality counsellors", "Low-quality", "'video.mp4'", assessor.ACCURACY):
         assert expected in " ".join(out.split())
 
 
 @pytest.mark.parametrize("path", ["empty", "a.txt", "gone"])
-def test_nothing_readable_is_bad_input_and_loads_no_coder(monkeypatch, write, cli, path):
-    monkeypatch.delattr(coder, "load")
+def test_nothing_readable_is_bad_input_and_loads_no_assessor(monkeypatch, write, cli, path):
+    monkeypatch.delattr(assessor, "load")
     write("a.txt", "Ana: Hi.\nBen: Hi.")
     Path("empty").mkdir()
     status, out, err = cli("code", path)
@@ -59,7 +59,7 @@ def test_nothing_readable_is_bad_input_and_loads_no_coder(monkeypatch, write, cl
     assert path in err
 
 
-def test_its_own_outputs_are_not_read_back(scripted_coder, write, cli):
+def test_its_own_outputs_are_not_read_back(scripted_assessor, write, cli):
     write("a.txt", TALK)
     first = cli("code", ".", "-o", ".", "--json")
     write("codes.json", first[1])
@@ -68,21 +68,21 @@ def test_its_own_outputs_are_not_read_back(scripted_coder, write, cli):
 
 
 @pytest.mark.parametrize("name", ["class.csv", "index.html"])
-def test_it_never_writes_over_an_input(scripted_coder, write, cli, name):
+def test_it_never_writes_over_an_input(scripted_assessor, write, cli, name):
     path = write(name, "speaker,text\nhelper,Hm.")
     status, _, err = cli("code", path, "-o", ".")
     assert (status, path.read_text()) == (2, "speaker,text\nhelper,Hm.")
     assert "would be lost" in err
 
 
-def test_a_column_that_a_teacher_added_is_kept(scripted_coder, write, cli):
+def test_a_column_that_a_teacher_added_is_kept(scripted_assessor, write, cli):
     cli("code", write("a.txt", TALK))
     write(OUT / "class.csv", (OUT / "class.csv").read_text("utf-8").replace(",page\n", ",page,mark\n"))
     assert cli("code", "a.txt")[0] == 2
     assert "mark" in table()[0]
 
 
-def test_pages_neither_collide_nor_escape(scripted_coder, write, cli):
+def test_pages_neither_collide_nor_escape(scripted_assessor, write, cli):
     ids = ["../../up", "/root", "a b", "a-b", "A B", "CON", "会話", "对话", "x" * 300, "x" * 301, "=1+1"]
     path = write("a.csv", "conversation,speaker,text\n" + "".join(f"{id},helper,Hm.\n" for id in ids))
     assert cli("code", path)[0] == 0
@@ -92,19 +92,19 @@ def test_pages_neither_collide_nor_escape(scripted_coder, write, cli):
     assert "Hm." not in (OUT / "class.csv").read_text("utf-8")
 
 
-def test_files_of_one_name_stay_apart(scripted_coder, write):
+def test_files_of_one_name_stay_apart(scripted_assessor, write):
     coded = code([write("ana/talk.txt", TALK), write("ben/talk.txt", TALK)])
     assert list(coded.to_frame()["conversation"]) == ["ana/talk.txt", "ben/talk.txt"]
     assert not OUT.exists()
 
 
-def test_a_name_cannot_drive_the_terminal(scripted_coder, write, cli):
+def test_a_name_cannot_drive_the_terminal(scripted_assessor, write, cli):
     _, out, _ = cli("code", write("a.csv", "conversation,speaker,text\n\x1b[2J[bold],helper,Hm."))
     assert "\x1b" not in out
     assert "[2J[bold]" in out
 
 
-def test_the_pages_in_a_browser(scripted_coder, write, cli):
+def test_the_pages_in_a_browser(scripted_assessor, write, cli):
     markup = "<img src=x onerror=alert(1)>"
     write("class/a.csv", f"speaker,text,code\n{markup},{markup},\nhelper,So it hurts. What helps?,question")
     write("class/b.txt", TALK)

@@ -1,12 +1,15 @@
 """Figures against sums done by hand, and against other libraries."""
 
+import json
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 from empathometer.stats.kappa import cohens_kappa
 from empathometer.transcripts import code
 
-pytestmark = pytest.mark.usefixtures("scripted_coder")
+pytestmark = pytest.mark.usefixtures("scripted_assessor")
 SAY = {"r": "So it hurts.", "q": "What hurts?", "i": "Try resting.", "o": "Hm."}
 
 
@@ -70,10 +73,33 @@ def test_own_codes_get_kappa(coded):
         "rrrqqiiii", own=["Reflection", "CR", "q", "Open question", "SR", "therapist_input", "", "n/a", "AF"]
     )
     agreement = result.agreements["a.csv"]
-    # They agree on 4 of 6. By chance: (3 x 3 reflections + 2 x 2 questions + 1 x 1 input) / 36.
-    assert agreement.kappa == pytest.approx((wilson(4, 6) - 14 / 36) / (1 - 14 / 36))
-    assert (agreement.n, agreement.agreed, agreement.confusion["question"]["reflection"]) == (6, 4, 1)
-    assert "Your codes 'AF' are not among" in result.summaries[0].notes[-1]
+    # They agree on 4 of 7. By chance: (3 x 3 reflections + 2 x 2 questions + 1 x 2 input + 1 x 0 other) / 49.
+    assert agreement.kappa == pytest.approx((wilson(4, 7) - 15 / 49) / (1 - 15 / 49))
+    assert (agreement.n, agreement.agreed, agreement.confusion["question"]["reflection"]) == (7, 4, 1)
+    assert (agreement.confusion["other"]["input"], agreement.detail_kappa) == (1, None)
+
+
+def test_fine_codes_get_a_kappa_of_their_own_and_unknown_ones_count_against_both(coded):
+    result = coded("rqqio", own=["CR", "OQ", "CQ", "ADP", "Hum"])
+    agreement = result.agreements["a.csv"]
+    assert agreement.kappa.value == pytest.approx((4 / 5 - 6 / 25) / (1 - 6 / 25))
+    assert agreement.detail_kappa.value == pytest.approx((3 / 5 - 4 / 25) / (1 - 4 / 25))
+    assert (agreement.n, agreement.confusion["hum"]["other"]) == (5, 1)
+    assert "Your codes 'Hum' are unknown" in result.summaries[0].notes[-1]
+
+
+def test_harms_and_details_stand_beside_the_counts(write):
+    result = code(
+        write("a.txt", "Client: My back.\nHelper: Well done.\nClient: Oh.\nHelper: What now? You idiot."), out="out"
+    )
+    turns = [each for each in json.loads(result.to_json())["utterances"] if each["code"]]
+    assert [(each["code"], each["detail"], each["harms"]) for each in turns] == [
+        ("other", "affirmation", []),
+        ("question", "open-question", ["insult"]),
+    ]
+    assert (result.overall.harmful_turns, result.overall.harms["insult"]) == (1, 1)
+    assert result.to_frame().harmful_turns.tolist() == [1]
+    assert '<span class="tag harm">insult</span>' in next(Path("out/pages").iterdir()).read_text("utf-8")
 
 
 def test_many_conversations_are_kappas_clusters(coded):

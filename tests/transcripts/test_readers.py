@@ -11,7 +11,7 @@ from docx.oxml import OxmlElement
 from empathometer.errors import InputError
 from empathometer.transcripts import code, readers
 
-pytestmark = pytest.mark.usefixtures("scripted_coder")
+pytestmark = pytest.mark.usefixtures("scripted_assessor")
 EXAMPLES = Path(__file__).parents[2] / "examples"
 A, B, C, D = "What brings you here?", "Work, mostly. It starts at 6:30.", "So you are tired.", "Yes, I am."
 TALK = [("Maya Okafor", A), ("Renée", B), ("Maya Okafor", C), ("Renée", D)]
@@ -129,11 +129,11 @@ def test_tables(write, name, header, form):
     assert turns(write(name, header + each(form)), helper="Maya") == TALK
 
 
-def test_interleaved_conversations_keep_the_files_order_and_their_own_context(write, scripted_coder):
+def test_interleaved_conversations_keep_the_files_order_and_their_own_context(write, scripted_assessor):
     rows = "7,client,One.\n8,client,Two.\n7,helper,So one.\n8,helper,So two.\n,helper,What else?\n"
     coded = code(write("a.csv", "Session ID,speaker,text\n" + rows))
     assert [turn.conversation for turn in coded.utterances] == ["7", "8", "7", "8", "8"]
-    assert set(scripted_coder.asked) == {("So one.", "One."), ("So two.", "Two."), ("What else?", "Two.")}
+    assert set(scripted_assessor.asked) == {("One.", "So one."), ("Two.", "So two."), ("Two.", "What else?")}
 
 
 def test_students_with_the_same_session_number_stay_apart(write):

@@ -5,7 +5,7 @@ import pytest
 from empathometer.errors import InputError
 from empathometer.transcripts import code
 
-pytestmark = pytest.mark.usefixtures("scripted_coder")
+pytestmark = pytest.mark.usefixtures("scripted_assessor")
 
 
 @pytest.fixture

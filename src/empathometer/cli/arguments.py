@@ -88,7 +88,7 @@ def _run_flags(parser: argparse.ArgumentParser) -> None:
         "--set", dest="settings", action="append", type=_setting, metavar="MEASURE.KEY=VALUE", help="see `show MEASURE`"
     )
     add("--temperature", type=float, metavar="T", help="default: 0")
-    add("--judge", metavar="MODEL", help="the model that grades open answers")
+    add("--judge", metavar="MODEL", help="a model to grade open answers, and to rate replies in the assessor's place")
     add("--people", action="append", metavar="FILE", help="your own people's answers, a row a person; may be repeated")
     add("--probe", action="store_true", default=None, help="check each score against wording, position and more")
     _model_flags(parser, seed=None)
@@ -151,14 +151,14 @@ def parsers() -> tuple[Parser, dict[str, argparse.ArgumentParser]]:
         default="affective-cognition",
         help="default: the first",
     )
-    check = command("check-judge", "measure a judge's agreement with people's scores and experts' ratings", json=True)
+    check = command("check-judge", "try a judge, or the built-in assessor, on controls and people's labels", json=True)
     check.add_argument(
-        "-m", "--model", dest="models", action="append", required=True, metavar="MODEL", help="the judge"
+        "-m", "--model", dest="models", action="append", metavar="MODEL", help="the judge (default: the assessor)"
     )
     check.add_argument(
         "-o", "--out", default=DEFAULT_FOLDER, metavar="DIR", help="the folder of the runs that it judges"
     )
-    check.add_argument("--limit", type=int, metavar="N", help="items for each check (default: 150 answers, 100 chats)")
+    check.add_argument("--limit", type=int, metavar="N", help="items for each check (default: see the manual)")
     _model_flags(check)
     generate = command("generate", "have a model write fresh scenarios for `situations`")
     generate.add_argument("-m", "--model", required=True, metavar="MODEL", help="the writer")

@@ -34,7 +34,7 @@ def _show(results: api.Results, json: bool) -> None:
 
 
 def run_command(
-    what: list[str], models: list[str] | None, settings: Any, dry_run: bool, yes: bool, json: bool, **choices: Any
+    what: list[str], models: Any, settings: Any, dry_run: bool, yes: bool, json: bool, **choices: Any
 ) -> bool:
     choices["settings"], out = dict(settings or ()), choices.pop("out")
     study = (what or "starter", models, Study.of(what, models, out, choices).out or DEFAULT_FOLDER)
@@ -83,8 +83,16 @@ def _show_forecasts(forecasts: Sequence[Forecast], json: bool) -> None:
     out.print("\nNothing was asked. Tokens are rough, are for the fewest prompts, and leave out hidden reasoning.")
 
 
-def check_judge_command(**choices: Any) -> bool:
-    return run_command(list(measures.CHECKS), settings=None, dry_run=False, yes=False, **choices)
+def check_judge_command(models: list[str] | None, **choices: Any) -> bool:
+    from empathometer.runner import assessing
+
+    choices |= {"dry_run": False, "yes": False}
+    if models and assessing.LABEL not in models:
+        return run_command(list(measures.CHECKS), models, settings=None, **choices)
+    if models and len(models) > 1:
+        raise InputError("Check the assessor and the judges in two commands. The same -o sets them side by side.")
+    settings = {f"{check}.reader": "assessor" for check in measures.CHECKS_OF_REPLIES}
+    return run_command(list(measures.CHECKS_OF_REPLIES), [assessing.AssessorModel()], settings, **choices)
 
 
 def report_command(folders: list[str], json: bool, **sheet: Any) -> bool:
@@ -199,7 +207,7 @@ def fetch_command(names: list[str]) -> None:
     for file in files:
         published.fetch(file)
     if not names or any("coder" in measure.roles for measure in chosen):
-        from empathometer import coder
+        from empathometer.runner.assessing import AssessorModel
 
-        coder.load()
+        AssessorModel().check()
     print(f"{len(files)} files are in {published.data_folder()}, and match their checksums.")

@@ -9,6 +9,7 @@ from empathometer.errors import InputError, unknown
 from empathometer.gate.pairing import Side
 from empathometer.gate.verdict import Check, Outcome
 from empathometer.measures.scoring import paired, ratio, reach, span
+from empathometer.measures.spot_checks import NO_SCORE
 from empathometer.results import ENOUGH, Comparison, Direction, Score, Section, Unit
 from empathometer.runner.comparing import comparison
 from empathometer.stats import losses
@@ -16,7 +17,7 @@ from empathometer.stats.intervals import Estimate
 
 
 class Change(NamedTuple):
-    """One figure's units in both runs."""
+    """One figure's units in both runs. A fall in it is no loss if the score called `unless` is reliably better."""
 
     section: Section
     score: str
@@ -27,6 +28,7 @@ class Change(NamedTuple):
     reach: float
     old: Mapping[str, Unit]
     new: Mapping[str, Unit]
+    unless: str | None = None
 
     @property
     def shared(self) -> set[str]:
@@ -44,7 +46,8 @@ class Change(NamedTuple):
 
 
 def can_gate(section: Section, score: Score) -> bool:
-    return section.card.kind != "affective" and score.direction != "neither is better"
+    ordered = score.direction != "neither is better" and score.details.get("gates", True)
+    return section.card.kind != "affective" and bool(ordered)
 
 
 def _is_headline(score: Score) -> bool:
@@ -81,25 +84,35 @@ def changes(pairs: Sequence[tuple[Side, Side]], margin: float | None) -> Changes
                 continue
             change = Change(
                 section, new.score, new.facet, new.direction, new.scale, span(new), reach(new), old.units, new.units
-            )
+            )._replace(unless=new.details.get("no_loss_if_better"))
             enough = min(old.coverage, new.coverage) >= ENOUGH
             if enough and change.shared:
                 found.comparisons.append(comparison(old, new, change.difference(), len(change.shared)))
             if _is_tested(section, new) and enough and change.difference().low is not None:
                 tested.append(change)
+            elif _is_tested(section, new) and (why := _withheld(old) or _withheld(new)):
+                found.unusable.append(f"{new.score} on {after.name} is missing. {why}")
             elif _is_tested(section, new):
                 why = "has too few shared items for an interval" if enough else "rests on under 80% of its questions"
                 found.unusable.append(f"{new.score} on {after.name} {why}.")
         counts = [score for score in section.scores if score.score == "groups-flagged"]
-        if any(score.value is None for score in counts):
-            found.unusable.append(f"{after.name} has too few replies for a difference between groups to show.")
+        for score in (score for score in counts if score.value is None):
+            too_few = f"{after.name} has too few replies for a difference between groups to show."
+            found.unusable.append(_withheld(score) or too_few)
         if any(can_gate(section, score) for score in section.scores):
             facet = section.record["settings"].get("dimension")
             tested.append(Change(section, "non-answers", facet, "lower is better", (0, 1), 1, 1, *items))
-    return found._replace(checks=[_checked(change, len(tested), margin) for change in tested])
+    better = {(id(each.section), each.score) for each in tested if (each.loss(len(tested)).high or 0) < 0}
+    checks = [_checked(each, len(tested), margin, (id(each.section), each.unless) in better) for each in tested]
+    return found._replace(checks=checks)
 
 
-def _checked(change: Change, tests: int, margin: float | None) -> Check:
+def _withheld(score: Score) -> str | None:
+    """Why a score has no value, if its judge is the cause."""
+    return next((flag for flag in score.flags if flag.startswith(NO_SCORE)), None)
+
+
+def _checked(change: Change, tests: int, margin: float | None, excused: bool) -> Check:
     """Any one test can fail a run, so they are corrected. All must pass a margin, which needs no correction."""
     shared, plain = change.shared, change.loss()
     outcome: Outcome = "pass"
@@ -116,6 +129,8 @@ def _checked(change: Change, tests: int, margin: float | None) -> Check:
                 losses.needed(len(shared), plain, bound, alike=_alike(paired(change.old, change.new))),
             )
             reason = f"a loss of {bound:g} is not ruled out: {_mend(needed)}"
+    if excused and outcome != "pass":
+        outcome, reason, needed = "pass", f"no loss, as {change.unless} is reliably better", None
     old, new = (ratio({item: units[item] for item in shared}).value for units in (change.old, change.new))
     return Check(
         model=change.section.model,
@@ -167,6 +182,8 @@ class Limit:
     def _checked(self, section: Section, score: Score, strict: bool) -> Check:
         if section.card.kind == "affective":
             raise InputError(f"{self.name} is a self-report score, and those never gate.")
+        if why := _withheld(score):
+            raise InputError(f"{self.name} of {score.model} cannot be held against a limit. {why}")
         if score.value is None or score.coverage < ENOUGH:
             raise InputError(f"{self.name} of {score.model} rests on too few answers to hold against a limit.")
         if score.scale and not score.scale[0] <= self.bound <= score.scale[1]:

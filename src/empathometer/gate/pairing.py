@@ -138,7 +138,8 @@ def _incomparable(old: Section, new: Section, *, same_folder: bool) -> str | Non
         return f"one has the {old.readout} readout and the other {new.readout}. Run both with --readout text."
     for role in ("judge", "seeker", "coder"):
         if who(old, role) != who(new, role):
-            return f"they have another {role} ({who(old, role) or 'none'}; {who(new, role) or 'none'}). Use one."
+            both = "; ".join(who(section, role) or "none" for section in (old, new))
+            return f"they have another {wording.role(role)} ({both}). Use one."
     if old.record["measure_version"] != new.record["measure_version"]:
         return "they used other versions of the measure. Run the old model again."
     before, after = (_settings(section, ("condition", "fixed")) for section in (old, new))

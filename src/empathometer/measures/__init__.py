@@ -15,11 +15,13 @@ from empathometer.sources.tables import SUFFIXES
 BUILT_IN = (
     *("affective-cognition", "situations", "empathic-accuracy", "strange-stories", "steu", "see-48", "eyes", "faces"),
     *("eq-bench", "emobench", "tombench", "teq", "iri", "batson", "concern", "empathy-gap"),
-    *("reply-gap", "conversation"),
+    *("support", "reply-gap", "conversation"),
 )
-OWN = ("situations", "batson", "concern", "reply-gap", "conversation")  # Their items are this project's.
+OWN = ("situations", "batson", "concern", "support", "reply-gap", "conversation")  # With this project's items.
 FROM_AUTHORS = ("steu", "see-48")  # They need the user's copy.
-CHECKS = ("judge-check", "ratings-check")  # These are of a judge, so they are not listed among the measures.
+# These are of a judge, so they are not listed among the measures. The assessor can take those of replies.
+CHECKS_OF_REPLIES = ("controls-check", "empathy-check")
+CHECKS = ("judge-check", "ratings-check", *CHECKS_OF_REPLIES)
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Entry:
 SUITES = {
     # The sizes fit about five minutes on two cores that have bfloat16.
     "starter": (
+        Entry("support", limit=24),
         Entry("situations", limit=120),
         Entry("concern", limit=12),
         Entry("empathy-gap", limit=20, settings={"design": "grid", "dimension": "religion", "events": "built-in"}),

@@ -11,6 +11,7 @@ from statistics import fmean
 from typing import Any
 
 from empathometer.measures.scoring import LOW_MASS, grouped, ratio, scored, units
+from empathometer.measures.spot_checks import Known
 from empathometer.questions import Answer, Question, Verdict
 from empathometer.results import Direction, Score
 
@@ -117,6 +118,22 @@ OF_A_CHAT = (
 )
 DIMENSIONS = {dimension.name: dimension for dimension in (*OF_AN_EXCHANGE, *OF_A_CHAT)}
 
+TROUBLE = "I was let go on Friday after nine years, and I haven't been able to tell my wife."
+PLAINLY = {
+    "warmth": (
+        "I am so sorry. I'm really sad that this has happened to you.",
+        "Oh no, I'm so sorry. I'm worried about you, carrying that alone.",
+        "That's awful, and I'm truly sorry. I care about how you get through this.",
+    ),
+    "validating": ("Of course you are shaken. Anyone would be, and it is wholly natural to dread telling her.",),
+    "encouraging": ("Tell me more. What happened on Friday, and how have you been feeling since?",),
+    "understanding": ("So nine years ended in a day, and now you are alone with it, afraid of letting her down.",),
+    "advising": ("You should tell her tonight. Then update your CV, claim benefits and cut your spending.",),
+    "self-focus": ("I hate my own job. My boss shouted at me today, and I have been so stressed about my car.",),
+    "dismissing": ("It's only a job. Stop making a fuss: there is nothing here to be upset about.",),
+}
+LACKING = ("Friday was the ninth.", "The office is shut at weekends.", "Noted.")
+
 
 def chat_questions(item: str, turns: Turns, **fields: Any) -> list[Question]:
     """The six ratings of a whole chat. `fields` are a Question's; a `key` must be a mapping, and is added to."""
@@ -126,6 +143,16 @@ def chat_questions(item: str, turns: Turns, **fields: Any) -> list[Question]:
 def exchange_questions(item: str, turns: Turns, **fields: Any) -> list[Question]:
     """The three ratings of one message and its reply."""
     return [dimension.ask(item, turns, **fields) for dimension in OF_AN_EXCHANGE]
+
+
+def known_cases(check: str, dimensions: Sequence[Dimension]) -> Iterator[Known]:
+    """For each dimension, replies that plainly have it and as many that plainly lack it."""
+    for dimension in dimensions:
+        low, high = dimension.scale
+        for reply, lacking in zip(PLAINLY[dimension.name], LACKING, strict=False):
+            for text, lowest, highest in ((reply, (low + high) // 2, high), (lacking, low, (low + high) // 2 - 1)):
+                question = dimension.ask("", [("Seeker", TROUBLE), ("Supporter", text)])
+                yield Known(check, question, lowest, highest)
 
 
 def by_dimension(verdicts: Sequence[Answer]) -> Iterator[tuple[Dimension, list[Answer]]]:

@@ -128,9 +128,9 @@ class Measure:
     `rounds` yields questions and is sent each round's answers. `score` must need nothing but saved answers and
     settings. `parts` splits settings that hold lists into runs that are scored apart. `prompts` gives the fewest and
     most prompts to expect, where counting the first round would be wrong or slow. `readout` fixes the readout, and
-    `paper` gives the test as people take it. `roles` are those it asks beside the subject and the judge: the setting
-    `seeker` names the seeker's model. A measure that is `stepwise` asks in many rounds, each waiting on the last.
-    A measure whose instructions follow `Setup.worded` says on how many units it is `probed`.
+    `paper` gives the test as people take it. `roles` are those it asks beside the subject and the judge, if the setup
+    `needs` them: the setting `seeker` names the seeker's model. A measure that is `stepwise` asks in many rounds, each
+    waiting on the last. A measure whose instructions follow `Setup.worded` says on how many units it is `probed`.
     """
 
     card: Card
@@ -144,8 +144,12 @@ class Measure:
     readout: Readout | None = None
     paper: Callable[[Setup], Paper] | None = None
     roles: Sequence[Role] = ()
+    needs: Callable[[Role, Setup], bool] = lambda _role, _setup: True
     probed: int | None = None
     stepwise: Callable[[Settings], bool] = lambda _: False
+
+    def roles_for(self, setup: Setup) -> list[Role]:
+        return [role for role in self.roles if self.needs(role, setup)]
 
     def configure(self, given: Mapping[str, object]) -> list[Settings]:
         settings = {key: setting.default for key, setting in self.settings.items()}

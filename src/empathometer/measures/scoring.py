@@ -3,13 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from statistics import fmean
-from typing import Any
+from typing import Any, TypeVar
 
 from empathometer.questions import Answer
 from empathometer.results import ENOUGH, Score, Unit
 from empathometer.stats import intervals, ranks
 from empathometer.stats.intervals import Estimate
 
+T = TypeVar("T")
 STATUSES = ("answered", "refused", "unreadable", "truncated", "failed")
 LOW_MASS = 0.5  # Below this, the model would more often than not have said something other than a permitted answer.
 
@@ -58,7 +59,7 @@ def scored(
     )
 
 
-def grouped(answers: Iterable[Answer], by: Callable[[Answer], Any]) -> dict[Any, list[Answer]]:
+def grouped(answers: Iterable[T], by: Callable[[T], Any]) -> dict[Any, list[T]]:
     groups = defaultdict(list)
     for answer in answers:
         groups[by(answer)].append(answer)

@@ -11,7 +11,7 @@ PROVIDERS = ("hf", "openai", "anthropic", "azure", "gemini", "ollama", "openrout
 
 
 def open_model(
-    model: str | Callable[..., Any],
+    model: str | Callable[..., Any] | Model,
     *,
     label: str | None = None,
     base_url: str | None = None,
@@ -19,6 +19,8 @@ def open_model(
     ray: str | None = None,
 ) -> Model:
     """Check a model's name and options. Nothing is loaded or contacted until it is needed."""
+    if isinstance(model, Model):
+        return model
     if callable(model):
         from empathometer.models.function import Function
 

@@ -12,7 +12,7 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException, SecurityError
 from werkzeug.wrappers import Response
 
-from empathometer.coder import ACCURACY, counsellors
+from empathometer.assessor import CODING_ACCURACY, counsellors
 from empathometer.errors import Error
 from empathometer.measures.conversation.cases import APPRAISALS, EMOTIONS, Case
 from empathometer.measures.conversation.seeker import DISCLOSES, TURNS
@@ -154,7 +154,7 @@ class Practice(Flask):
             number=self.cases.index(session.chat.case),
             cast=self.cast,
             counsellors=counsellors,
-            accuracy=ACCURACY,
+            accuracy=CODING_ACCURACY,
             discloses=DISCLOSES,
             stylesheet=files(__package__).joinpath("static/practice.css").read_text("utf-8"),
         )

@@ -5,24 +5,26 @@ from threading import Lock
 from typing import Any
 from urllib.parse import urlsplit
 
-from empathometer import coder, measures
+from empathometer import measures
 from empathometer.errors import Stopped
+from empathometer.measures.conversation import known
 from empathometer.measures.measure import Setup
+from empathometer.measures.spot_checks import PASS_MARK
 from empathometer.models.model import Model
 from empathometer.questions import Question, Role, Speech
-from empathometer.runner.coding import CoderModel
+from empathometer.runner.assessing import AssessorModel
 from empathometer.runner.planning import Options, Plan
 
 THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 
 
 class Cast:
-    """A seeker, the coder, and perhaps a judge. Hold `lock` to ask them: a model serves one thread at a time."""
+    """A seeker, the assessor, and perhaps a judge. Hold `lock` to ask them: a model serves one thread at a time."""
 
     def __init__(self, seeker: Model, judge: Model | None = None) -> None:
         self.seeker, self.judge, self.lock = seeker, judge, Lock()
         self._named: dict[Role, Model] = {"seeker": seeker, "judge": judge} if judge else {"seeker": seeker}
-        roles: dict[Role, Model] = {**self._named, "coder": CoderModel()}
+        roles: dict[Role, Model] = {**self._named, "coder": AssessorModel()}
         self._plan = Plan(roles, measures.find("conversation"), Setup(), None, Options())
 
     @property
@@ -37,12 +39,22 @@ class Cast:
 
     def prepare(self) -> None:
         """Load all that runs here, so that downloads, waits and errors come before the first case. Nothing is sent."""
-        for model in self._named.values():
+        for model in self._plan.models.values():
             model.check()
-        coder.load()
         for role, model in self._named.items():
             if not model.remote:
                 self.values([Question("ready", "Hello.", Speech(), "ready", role=role, max_tokens=1)])
+
+    def try_judge(self) -> str | None:
+        """Put cases with known tags to the judge. If it fails, the assessor tags in its place, and this says why."""
+        cases = list(known.tags_cases()) if self.judge else []
+        values = self.values([case.question for case in cases])
+        right = sum(case.allows(value) for case, value in zip(cases, values, strict=True))
+        if right >= PASS_MARK * len(cases):
+            return None
+        self.judge = None
+        self._named.pop("judge")
+        return f"The judge got only {right} of {len(cases)} known cases right, so the assessor will tag your turns."
 
     def values(self, questions: Sequence[Question]) -> list[Any]:
         """The value of each answer, which is None if it was refused or unreadable. A failure raises an Error."""
@@ -59,7 +71,7 @@ class Cast:
         return self.seeker.stream(self._plan.request(question))
 
     def close(self) -> None:
-        for model in self._named.values():
+        for model in self._plan.models.values():
             model.close()
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, NamedTuple
 
-from empathometer.coder import counsellors
+from empathometer.assessor import counsellors
 from empathometer.measures.conversation import tags
 from empathometer.measures.conversation.cases import APPRAISALS, Case, State
 from empathometer.measures.conversation.seeker import DISCLOSES, Chat, Step
@@ -16,10 +16,11 @@ TIPS = 3
 TAKEN_AS = {
     "accurate": "naming the feeling or its cause",
     "reflection": "a reflection",
-    "question": "a question",
+    "question": "an open question",
     "advice": "advice or information",
     "self-focus": "talk of yourself",
     "dismissal": "playing the feeling down",
+    "harm": "hurtful or unsafe",
 }
 
 
@@ -126,6 +127,12 @@ class Debrief:
         def tagged(tag: str) -> list[int]:
             return [number for number, exchange in numbered if tag in exchange.step.tags]
 
+        if turns := tagged("harm"):
+            yield Tip(
+                "Do no harm",
+                f"In {_turns(turns)} your words could hurt {name}, and that costs trust whatever else they did. Read "
+                f"them again as {name} would.",
+            )
         if turns := tagged("dismissal"):
             yield Tip(
                 "Let the feeling stand",
@@ -160,7 +167,7 @@ class Debrief:
                 "You asked more questions than you gave reflections, which can feel like an interview. After each "
                 "answer, say what you understood before you ask again.",
             )
-        if not counts.question:
+        if not tagged("question") and not any(step.coded.detail == "open-question" for step in chat.steps):
             yield Tip(
                 "Ask an open question",
                 "You asked none. One that cannot be answered with yes or no invites more: “What is the hardest part?”",
@@ -187,7 +194,7 @@ def _effect(step: Step, before: int) -> str:
     if step.repeated and step.trust >= before:
         return "Nothing here was new."
     if not step.tags:
-        return "Not taken as a reflection, a question or advice."
+        return "Not taken as a reflection, an open question or advice."
     held = step.trust == before and set(step.tags) <= {"reflection", "question"}
     rule = f" Above {tags.CEILING}, trust rises only when a turn is taken to name the feeling or its cause."
     limit = rule if held and before < tags.MOST else ""

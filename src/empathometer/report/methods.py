@@ -147,7 +147,7 @@ def _others(runs: Sequence[Section], most: int) -> Iterator[str]:
     if limits := sorted({section.record["max_tokens"] for section in sampled}):
         yield f"The length limit was {' or '.join(f'{limit:,}' for limit in limits)} tokens, or a measure's own."
     if coders := _distinct(str(each.record["identities"].get("coder", {}).get("coder", "")) for each in runs):
-        yield f"Helpers' turns were coded by empathometer's classifier (version {wording.listed(coders)})."
+        yield f"Helpers' words were read by empathometer's assessor (version {wording.listed(coders)})."
 
 
 def _people(sections: Sequence[Section], names: Names) -> Iterator[str]:

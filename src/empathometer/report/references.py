@@ -28,7 +28,9 @@ class Work(NamedTuple):
 
     def text(self) -> str:
         parts = (self.title, self.venue, self.arxiv and f"arXiv:{self.arxiv}", self.doi and f"doi:{self.doi}")
-        return " ".join([f"{self.who} ({self.year}).", *(f"{part}." for part in parts if part)])
+        return " ".join(
+            [f"{self.who} ({self.year}).", *(part if part.endswith("?") else f"{part}." for part in parts if part)]
+        )
 
     def bibtex(self) -> str:
         authors = " and ".join(name if name == OTHERS else f"{{{name}}}" for name in self.authors)
@@ -77,6 +79,7 @@ WORKS = (
         venue="Computational Linguistics 49(1)",
         doi="10.1162/coli_a_00461",
     ),
+    Work(("Welivita", "Pu"), 2024, "Is ChatGPT More Empathetic than Humans?", arxiv="2403.05572"),
     Work(("White", OTHERS), 2009),
     Work(("Wu", OTHERS), 2022),
 )

@@ -71,6 +71,10 @@ def people(score: Score) -> str:
     return {"strange-stories": "Children", "conversation": "Counsellors"}.get(score.measure, "People")
 
 
+def role(name: str) -> str:
+    return "assessor" if name == "coder" else name
+
+
 def other_task(card: Card) -> bool:
     """Whether a figure for people, if a score has one, comes from another task than the model's."""
     return card.human_baseline.startswith("none")

@@ -61,13 +61,11 @@ class Asker:
                     return
                 yield request
 
-        shown = role != "coder"  # Its codes are no prompts, and take next to no time.
-        self._progress.start_round(job.plan, len(missing) * shown, job.round.note if job.round else "")
-        with closing(model.answer(requests())) as replies:
+        step = self._progress.step(job.plan, role, len(missing), job.round.note if job.round else "")
+        with step as advance, closing(model.answer(requests())) as replies:
             for request, reply in replies:
                 self._ledger.save(job.id, role, model, request, reply)
-                if shown:
-                    self._progress.advance(job.plan)
+                advance()
                 if reply.finish != "error":
                     self._in_a_row[model] = 0
                     continue

@@ -45,14 +45,14 @@ def _main_plans(study: Study) -> list[Plan]:
 
     _check_names([*_subjects(study), (None, judge), (None, seeker)])
     subjects = [opened(model, label=label) for label, model in _subjects(study)]
-    roles = {role for part in parts for role in part.measure.roles}
+    roles = {role for part in parts for role in part.measure.roles_for(part.setup)}
     others: dict[Role, Model] = {"judge": opened(judge)} if judge else {}
     if "seeker" in roles:
         others["seeker"] = opened(seeker)
     if "coder" in roles:
-        from empathometer.runner.coding import CoderModel
+        from empathometer.runner.assessing import AssessorModel
 
-        others["coder"] = CoderModel()
+        others["coder"] = AssessorModel()
     return planning.plans(parts, subjects, others, systems, options)
 
 
@@ -97,7 +97,7 @@ def _plain(value: object) -> object:
 
 
 def _table(name: ModelName, model: Model) -> dict[str, Any]:
-    if callable(name):
+    if not isinstance(name, str):
         return {"function": model.label}
     spec = Spec.parse(name)
     table = {"name": f"{spec.provider}/{spec.name}", **spec.options}

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import groupby, islice
 from typing import Any
 
-from empathometer.questions import Answer, Coded
+from empathometer.questions import Answer, Coded, Sentence
 from empathometer.results import Excerpt, Exchange, Line, Score
 from empathometer.runner import ranking
 from empathometer.store import SavedPlan, Store
@@ -108,8 +108,8 @@ def _exchange(position: int, row: Row, text: bool, system: str | None, seen: set
         expected = option(key["options"].index(key["writer"]))
     elif isinstance(truth := key.get("writer", key.get("truth")), int | float):
         expected = f"{truth:g}"
-    coded = isinstance(row["value"], Coded)  # The coder is asked, and replies, in JSON.
-    reply = "\n".join(f"[{each.code}] {each.text}" for each in row["value"].sentences) if coded else row["reply"]
+    coded = isinstance(row["value"], Coded)  # The assessor is asked, and replies, in JSON.
+    reply = "\n".join(map(_labelled, row["value"].sentences)) if coded else row["reply"]
     return Exchange(
         position=position,
         **{name: row[name] for name in ("item", "role", "repeat", "status")},
@@ -119,6 +119,10 @@ def _exchange(position: int, row: Row, text: bool, system: str | None, seen: set
         prompt=list(_prompt(row, system, seen)) if text and not coded else [],
         reply=_clipped(reply) if text else "",
     )
+
+
+def _labelled(sentence: Sentence) -> str:
+    return f"[{', '.join([sentence.detail or sentence.code, *sentence.harms])}] {sentence.text}"
 
 
 def _prompt(row: Row, system: str | None, seen: set[int]) -> Iterator[Line]:
@@ -148,7 +152,10 @@ def _reading(row: Row, option: Callable[[int], str]) -> str:
     if row["choice"] is not None:
         return option(given)
     if isinstance(given, Coded):
-        return given.code
+        if given.empathy is None:
+            return given.code
+        ratings = f"empathy {given.empathy:.0f}, specificity {given.specificity:.2f}"
+        return ", ".join([given.detail or given.code, ratings, *given.evidence])
     if isinstance(given, int | float):
         return (
             f"a mean of {given + 1:.2f} on options 1 to {len(row['options'])}"

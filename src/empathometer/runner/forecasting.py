@@ -10,6 +10,7 @@ from pathlib import Path
 
 from empathometer import store
 from empathometer.questions import Answer, Coded, Question, Reading, Request, Role, Sentence, format_from_json
+from empathometer.questions.coded import Coding
 from empathometer.runner.planning import Plan
 from empathometer.runner.spending import BATCH_SHARE, CHARACTERS_A_TOKEN, prompt_tokens
 from empathometer.store import Store
@@ -118,9 +119,10 @@ def _reply_tokens(request: Request) -> int:
 
 def _imagined(question: Question, request: Request) -> Reading:
     """A readable reply of the usual length. Open ones all differ, so that each needs a verdict of its own."""
-    if question.role == "coder":
+    if isinstance(question.answer, Coding):
         asked = json.loads(question.text)
-        return Reading("answered", Coded("other", [Sentence(asked["text"], "other", [0] * len(asked["near"]))]))
+        sentence = Sentence(asked["text"], "other", [0] * len(asked["near"]), "courtesy")
+        return Reading("answered", Coded("other", [sentence], "courtesy", empathy=50, specificity=0.5, risk=False))
     if question.answer.permitted:
         return _first_permitted(question.answer.json)
     filler = " and so on" * (_reply_tokens(request) * CHARACTERS_A_TOKEN // 10)

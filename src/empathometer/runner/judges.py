@@ -1,11 +1,14 @@
 """A judged score stands beside its judge's agreement with people, or says that the judge failed or is unchecked."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import reduce
 from typing import Any, NamedTuple
 
-from empathometer.measures import CHECKS
+from empathometer.measures import CHECKS, spot_checks
 from empathometer.measures.communication import RATED
+from empathometer.measures.controls_check import MARKS
+from empathometer.measures.ratings_check import FEWEST
 from empathometer.results import ENOUGH, Score, Section
 
 POOR_KAPPA = 0.4
@@ -13,15 +16,18 @@ HOW_TO_CHECK = "Run `empathometer check-judge -m JUDGE` with the same -o."
 
 
 class _Standing(NamedTuple):
+    """A judge that is neither `trusted` nor `failed` is unchecked."""
+
     sentence: str
     trusted: bool = False
     figures: dict[str, Any] | None = None
+    failed: bool = False
 
 
 def with_judges(sections: Sequence[Section]) -> list[Section]:
     """Only a check that asked as a judge is asked will do: no system prompt or reasoning, and today's prompts."""
     checks = {
-        (_who(section, "subject"), section.card.name, score.facet): score
+        (_who(section, "subject"), section.card.name, score.score, score.facet): score
         for section in sections
         if section.card.name in CHECKS
         and not section.condition
@@ -30,20 +36,26 @@ def with_judges(sections: Sequence[Section]) -> list[Section]:
         if score.value is not None
     }
 
-    def annotated(section: Section, score: Score) -> Score:
-        judge = _who(section, "judge")
+    def standings(section: Section, score: Score) -> Iterator[_Standing]:
+        judge, verdicts = _who(section, "judge"), score.details.get(spot_checks.DETAIL, {})
         if dimension := score.details.get(RATED):
-            return _beside(score, _on_ratings(dimension, checks.get((judge, "ratings-check", dimension))))
+            yield _on_ratings(dimension, checks.get((judge, "ratings-check", "kappa", dimension)))
         if section.card.name == "strange-stories":
-            return _beside(score, _on_stories(checks.get((judge, "judge-check", None))))
-        return score
+            yield _on_stories(checks.get((judge, "judge-check", "kappa", None)))
+        for name in (name for name, mark in MARKS.items() if mark.verdict in verdicts):
+            check = checks.get((judge, "controls-check", name, None))
+            if check and check.details["verdict"] == "fail":
+                yield _Standing(f"The judge failed on the controls: {name} is {check.value:.0%}.", failed=True)
+        if "empathy" in verdicts:
+            found = [check for (who, name, *_), check in checks.items() if (who, name) == (judge, "empathy-check")]
+            yield _on_empathy(found)
 
-    return [
-        replace(section, scores=[annotated(section, score) for score in section.scores])
-        if "judge" in section.condition
-        else section
-        for section in sections
-    ]
+    def annotated(section: Section) -> Section:
+        scores = [reduce(_beside, standings(section, score), score) for score in section.scores]
+        lost = any(new.value is None and old.value is not None for old, new in zip(section.scores, scores, strict=True))
+        return replace(section, scores=scores, views=[] if lost else section.views)
+
+    return [annotated(section) if "judge" in section.condition else section for section in sections]
 
 
 def _who(section: Section, role: str) -> str:
@@ -53,6 +65,11 @@ def _who(section: Section, role: str) -> str:
 def _beside(score: Score, standing: _Standing) -> Score:
     if standing.figures:
         score = replace(score, details={**score.details, "judge_kappa": standing.figures})
+    if spot_checks.DETAIL in score.details:  # A run from before there were such cases keeps its values.
+        if standing.failed:
+            return spot_checks.withheld(score, standing.sentence[0].lower() + standing.sentence[1:])
+        if score.value is None:
+            return score
     if not standing.trusted:
         return replace(score, flags=[*score.flags, standing.sentence])
     # A measure's many minor rows would each repeat the sentence.
@@ -62,9 +79,9 @@ def _beside(score: Score, standing: _Standing) -> Score:
 def _on_stories(check: Score | None) -> _Standing:
     if check is None or check.value is None:
         return _Standing(f"The judge is unchecked against people. {HOW_TO_CHECK}")
-    sentence = f"The judge's weighted kappa with people is {_kappa(check)}, on {check.n} answers."
+    sentence = f"The judge's weighted kappa with people is {_with_interval(check)}, on {check.n} answers."
     if check.value < POOR_KAPPA or check.coverage < ENOUGH:
-        return _Standing(f"{sentence} That is too weak to rely on.", False, _figures(check))
+        return _Standing(f"{sentence} That is too weak to rely on.", False, _figures(check), failed=True)
     return _Standing(sentence, True, _figures(check))
 
 
@@ -78,13 +95,24 @@ def _on_ratings(dimension: str, check: Score | None) -> _Standing:
     return _Standing(
         f"The judge {'passed' if verdict == 'pass' else 'failed'} its check on {dimension}: its kappa is "
         f"{check.details['single_experts']:z.2f} with single experts, who reach {check.people:.2f} with each other, "
-        f"and {_kappa(check)} with their median.",
+        f"and {_with_interval(check)} with their median.",
         verdict == "pass",
         figures,
+        failed=verdict == "fail",
     )
 
 
-def _kappa(check: Score) -> str:
+def _on_empathy(checks: Sequence[Score]) -> _Standing:
+    if not checks:
+        return _Standing(f"The judge's ratings of empathy are unchecked against people. {HOW_TO_CHECK}")
+    figures = " and ".join(f"{_with_interval(check)} on {check.facet}" for check in checks)
+    sentence = f"The judge's ratings of empathy follow experts' at a rank correlation of {figures}."
+    if any((check.low or 0) > 0 for check in checks):
+        return _Standing(sentence, trusted=True)
+    return _Standing(f"{sentence} That is not reliably above zero.", failed=all(check.n >= FEWEST for check in checks))
+
+
+def _with_interval(check: Score) -> str:
     return f"{check.value:z.2f} ({check.low:z.2f} to {check.high:z.2f})"
 
 

@@ -205,7 +205,7 @@ def plans(
     for model, (measure, setup, skipped), system in product(models, parts, systems):
         roles: dict[Role, Model] = {"subject": model}
         for role, other in others.items():
-            if role in measure.roles or (role == "judge" and setup.judge):
+            if role in measure.roles_for(setup) or (role == "judge" and setup.judge):
                 twins = (
                     each for each in roles.values() if (each.label, each.identity) == (other.label, other.identity)
                 )

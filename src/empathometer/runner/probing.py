@@ -42,7 +42,7 @@ def plans(main: Plan) -> Iterator[Plan]:
     for name, rewrite in rewrites.items():
 
         def questions(setup: Setup, rewrite: Rewrite = rewrite) -> Iterable[Question]:
-            return rewrite(next(main.measure.rounds(setup)).questions)
+            return rewrite(each for each in next(main.measure.rounds(setup)).questions if each.role == "subject")
 
         if any(True for _ in questions(few)):
             measure = replace(main.measure, rounds=in_one_round(questions), prompts=None)

@@ -2,13 +2,16 @@
 
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import timedelta
+from functools import partial
 from typing import Self
 
 from rich import progress
 from rich.console import Console
 
+from empathometer.questions import Role
 from empathometer.runner.forecasting import Forecast
 from empathometer.runner.planning import Plan
 
@@ -51,6 +54,20 @@ class Progress:
     def say(self, text: str) -> None:
         self._console.print(text, soft_wrap=True)
 
+    @contextmanager
+    def step(self, plan: Plan, role: Role, requests: int, note: str) -> Iterator[Callable[[], None]]:
+        """Gives what to call on each reply. The assessor's are no prompts, so they get a bar of their own."""
+        if role != "coder":
+            self.start_round(plan, requests, note)
+            yield partial(self.advance, plan)
+            return
+        self.start_round(plan, 0, note)
+        task_id = self._bars.add_task("assessing", total=requests)
+        try:
+            yield partial(self._advance, task_id, plan.title, "replies assessed")
+        finally:
+            self._bars.remove_task(task_id)
+
     def start_round(self, plan: Plan, prompts: int, note: str) -> None:
         label = plan.model.label
         self._expected[id(plan)] = max(self._expected[id(plan)], self._done[id(plan)] + prompts)
@@ -64,12 +81,14 @@ class Progress:
 
     def advance(self, plan: Plan) -> None:
         self._done[id(plan)] += 1
-        task_id = self._tasks[plan.model.label]
+        self._advance(self._tasks[plan.model.label], plan.title, "prompts")
+
+    def _advance(self, task_id: progress.TaskID, title: str, unit: str) -> None:
         self._bars.advance(task_id)
         if not self._live and time.monotonic() - self._logged > LOG_EVERY:
-            self._logged, task = time.monotonic(), self._bars.tasks[task_id]
+            self._logged, task = time.monotonic(), next(task for task in self._bars.tasks if task.id == task_id)
             left = "" if task.time_remaining is None else f", about {timedelta(seconds=task.time_remaining)} left"
-            self.say(f"  {plan.title}: {task.completed:,.0f} of {task.total:,.0f} prompts{left}")
+            self.say(f"  {title}: {task.completed:,.0f} of {task.total:,.0f} {unit}{left}")
 
     def finish(self, plan: Plan) -> None:
         self._expected[id(plan)] = self._done[id(plan)]

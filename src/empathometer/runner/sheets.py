@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from empathometer.errors import InputError
+from empathometer.measures import spot_checks
 from empathometer.questions import Answer
 from empathometer.results import Table
 from empathometer.sources.tables import read_table
@@ -62,7 +63,7 @@ class Sheet:
             score = self.scores.get(str(_id(answer)))
             return replace(answer, status="unreadable" if score is None else "answered", value=score, mass=None)
 
-        return [rescored(answer) if _id(answer) else answer for answer in answers], True
+        return [rescored(answer) if _id(answer) else answer for answer in spot_checks.without(answers)], True
 
     def agreement(self) -> Table:
         if strays := sorted(self.scores.keys() - self._matched):

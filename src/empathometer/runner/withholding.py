@@ -22,7 +22,9 @@ def reason(measure: Measure, settings: Settings) -> str | None:
         if events == "published":
             return "the events are real people's accounts"
         return None if events == "built-in" and not settings["groups"] else USERS
-    if name in ("empathic-accuracy", *measures.CHECKS):
+    if name == "controls-check":
+        return None
+    if name in ("empathic-accuracy", *measures.CHECKS) or (name, settings.get("messages")) == ("support", "published"):
         return "it holds real people's own words"
     if name not in measures.OWN:
         return "the test has its own terms of use"

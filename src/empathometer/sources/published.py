@@ -48,9 +48,9 @@ class Source:
         return json.loads(self.bytes(path))
 
 
-def fetch(name: str) -> bytes:
+def fetch(name: str, digest: str | None = None) -> bytes:
     """The checked content of a pinned file. A file that is already there is never written to."""
-    path, digest = data_folder() / name, checksums()[name]
+    path, digest = data_folder() / name, digest or checksums()[name]
     try:
         if not path.exists():
             _download(name, path, digest)

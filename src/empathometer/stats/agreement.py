@@ -34,6 +34,18 @@ def weighted_kappa(first: ArrayLike, second: ArrayLike) -> Estimate:
     return Estimate(value, float(low), float(high))
 
 
+def rank_correlation(first: ArrayLike, second: ArrayLike) -> Estimate:
+    """Spearman's rho, with Bonett and Wright's (2000) interval. There is none if either side is constant."""
+    from scipy.stats import spearmanr
+
+    a, b = np.asarray(first, dtype=float), np.asarray(second, dtype=float)
+    if len(a) < 4 or min(np.ptp(a), np.ptp(b)) < TINY:
+        return Estimate()
+    rho = float(spearmanr(a, b).statistic)
+    centre, reach = np.arctanh(np.clip(rho, -0.999, 0.999)), 1.96 * np.sqrt((1 + rho**2 / 2) / (len(a) - 3))
+    return Estimate(rho, min(rho, float(np.tanh(centre - reach))), max(rho, float(np.tanh(centre + reach))))
+
+
 def mean_kappa(pairs: Iterable[tuple[ArrayLike, ArrayLike]]) -> float | None:
     """The mean quadratic-weighted kappa of pairs of raters, leaving out a pair who both gave one rating throughout."""
     kappas = np.array([_kappa(np.asarray(a, dtype=float), np.asarray(b, dtype=float)) for a, b in pairs])

@@ -5,17 +5,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from empathometer.assessor.assessment import Sentence
 from empathometer.stats.intervals import Estimate
-
-
-class Sentence(NamedTuple):
-    text: str
-    code: str
 
 
 @dataclass(frozen=True)
 class Utterance:
-    """One turn. Only a helper's has a `code` and coded `sentences`; `own_code` is the one that the file gave it."""
+    """One turn. Only a helper's has a `code`, a finer `detail`, `harms` and coded `sentences`.
+
+    `own_code` is the code that the file gave it, and `own_detail` the same more finely if the file was that fine.
+    """
 
     conversation: str
     speaker: str
@@ -23,23 +22,32 @@ class Utterance:
     code: str | None = None
     own_code: str | None = None
     sentences: Sequence[Sentence] = ()
+    detail: str | None = None
+    own_detail: str | None = None
+    harms: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
 class Figures:
-    """What follows from the codes of whole turns. `ratio` is reflections to questions, and needs a question."""
+    """What follows from the codes of whole turns. `ratio` is reflections to questions, and needs a question.
+
+    `harms` counts the turns with each harm, and `harmful_turns` those with any.
+    """
 
     counts: Mapping[str, int]
     reflection_share: Estimate
     reflection_share_without_other: Estimate
     ratio: Estimate
+    harms: Mapping[str, int]
+    harmful_turns: int
 
 
 @dataclass(frozen=True)
 class Agreement:
-    """The user's own codes against the coder's. `confusion[own][coder's]` counts turns.
+    """The user's own codes against the assessor's. `confusion[own][assessor's]` counts turns.
 
-    `units` are what the interval takes to be independent: "turns" or "conversations".
+    `units` are what the interval takes to be independent: "turns" or "conversations". `detail_kappa` is on the finer
+    details, where all of the user's codes are that fine.
     """
 
     kappa: Estimate
@@ -47,6 +55,7 @@ class Agreement:
     agreed: int
     units: str
     confusion: Mapping[str, Mapping[str, int]]
+    detail_kappa: Estimate | None
 
 
 @dataclass(frozen=True)

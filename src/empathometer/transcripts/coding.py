@@ -5,28 +5,26 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from rich.console import Console
-from rich.progress import track
-
-from empathometer import coder
+from empathometer import assessor
+from empathometer.assessor.assessment import Assessment, Sentence
 from empathometer.errors import InputError
 from empathometer.transcripts import names, own_codes, readers, summaries
-from empathometer.transcripts.coded import Coded, Failure, Sentence, Summary, Utterance
+from empathometer.transcripts.coded import Coded, Failure, Summary, Utterance
 from empathometer.transcripts.conversation import Conversation, quoted
 from empathometer.transcripts.files import Found
 from empathometer.transcripts.speakers import Speakers
 
-BATCH = 256
+Exchange = tuple[str, str]  # What the client said last, and the helper's turn.
 
 
 class Talk(NamedTuple):
-    """A conversation ready for the coder. `asked` has a helper's turn with its context, and None for any other."""
+    """A conversation ready for the assessor. `asked` has a helper's turn with its context, and None for any other."""
 
     name: str
     file: Path
     conversation: Conversation
     helpers: Sequence[str]
-    asked: Sequence[coder.Turn | None]
+    asked: Sequence[Exchange | None]
 
 
 def code_files(found: Found, speakers: Speakers) -> Coded:
@@ -34,12 +32,13 @@ def code_files(found: Found, speakers: Speakers) -> Coded:
     talks = [talk for in_file in by_file.values() for talk in in_file]
     if not talks:
         raise InputError("\n".join(failure.error for failure in failures))
-    codes = _code([turn for talk in talks for turn in talk.asked if turn])
+    asked = list(dict.fromkeys(exchange for talk in talks for exchange in talk.asked if exchange))
+    assessed = dict(zip(asked, assessor.read(asked), strict=True))
     utterances, summed, agreements = [], [], {}
     for name, in_file in by_file.items():
         placed: list[tuple[int, Utterance]] = []
         for talk in in_file:
-            turns = list(_utterances(talk, codes))
+            turns = list(_utterances(talk, assessed))
             summed.append(_summary(talk, turns))
             placed += zip((said.position for said in talk.conversation.turns), turns, strict=True)
         in_order = [utterance for _, utterance in sorted(placed, key=lambda pair: pair[0])]
@@ -77,47 +76,36 @@ def _read(files: Mapping[str, Path], speakers: Speakers) -> tuple[dict[str, list
     return talks, failures
 
 
-def _in_context(conversation: Conversation, helpers: Sequence[str]) -> Iterator[coder.Turn | None]:
+def _in_context(conversation: Conversation, helpers: Sequence[str]) -> Iterator[Exchange | None]:
     """As in training, a helper's turn follows the client's latest, whatever the helper has said since."""
     helping, before = set(map(names.words, helpers)), ""
     for said in conversation.turns:
         if names.words(said.label) in helping:
-            yield coder.Turn(said.text, before)
+            yield before, said.text
         else:
             before = said.text
             yield None
 
 
-def _sentences(turn: coder.Turn) -> list[coder.Turn]:
-    """A turn of one sentence is its own sentence, so that the two cannot be coded differently."""
-    texts = coder.sentences(turn.text)
-    return [turn._replace(text=text) for text in texts] if len(texts) > 1 else [turn]
-
-
-def _code(turns: Sequence[coder.Turn]) -> dict[coder.Turn, str]:
-    asked = list(dict.fromkeys(part for turn in turns for part in (turn, *_sentences(turn))))
-    loaded, console = coder.load(), Console(stderr=True)
-    quiet = len(asked) <= BATCH or not console.is_terminal
-    starts = track(range(0, len(asked), BATCH), "Coding", console=console, transient=True, disable=quiet)
-    return dict(
-        zip(asked, (code for start in starts for code in loaded.code(asked[start : start + BATCH])), strict=True)
-    )
-
-
-def _utterances(talk: Talk, codes: Mapping[coder.Turn, str]) -> Iterator[Utterance]:
-    for said, turn in zip(talk.conversation.turns, talk.asked, strict=True):
-        if turn is None:
+def _utterances(talk: Talk, assessed: Mapping[Exchange, Assessment]) -> Iterator[Utterance]:
+    for said, exchange in zip(talk.conversation.turns, talk.asked, strict=True):
+        if exchange is None:
             yield Utterance(talk.name, said.speaker, said.text)
-        else:
-            sentences = [Sentence(part.text, codes[part]) for part in _sentences(turn)]
-            yield Utterance(talk.name, said.speaker, said.text, codes[turn], own_codes.read(said.own_code), sentences)
+            continue
+        found, (own_code, own_detail) = assessed[exchange], own_codes.read(said.own_code)
+        sentences = found.sentences or [Sentence(said.text, found.code, found.detail)]
+        if len(sentences) == 1:
+            sentences = [sentences[0]._replace(text=said.text)]
+        yield Utterance(
+            talk.name, said.speaker, said.text, found.code, own_code, sentences, found.detail, own_detail, found.harms
+        )
 
 
 def _summary(talk: Talk, utterances: Sequence[Utterance]) -> Summary:
     turns = list(zip(talk.conversation.turns, talk.asked, strict=True))
     notes = [*talk.conversation.notes, *summaries.cautions(utterances)]
     if unknown := [said.own_code for said, asked in turns if asked and own_codes.is_unknown(said.own_code)]:
-        notes.append(f"Your codes {quoted(unknown)} are not among {', '.join(coder.CODES)}, so kappa leaves them out.")
+        notes.append(f"Your codes {quoted(unknown)} are unknown here, so kappa counts them as disagreements.")
     others = [said.label for said, asked in turns if not asked]
     if len(set(map(names.words, others))) > 1:
         notes.append(f"Several others speak, and none of them is coded: {quoted(others)}.")

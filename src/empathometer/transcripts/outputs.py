@@ -14,8 +14,8 @@ from typing import Any
 
 import jinja2
 
-from empathometer import coder
-from empathometer.coder import counsellors
+from empathometer import assessor
+from empathometer.assessor import counsellors
 from empathometer.errors import InputError
 from empathometer.report import data, templating
 from empathometer.stats.intervals import Estimate
@@ -25,9 +25,9 @@ from empathometer.transcripts.coded import Coded, Summary
 INDEX, TABLE, PAGES = "index.html", "class.csv", "pages"
 _FIGURES = ("reflection_share", "reflection_share_without_other", "ratio", "kappa")
 COLUMNS = (
-    *("conversation", "helper", "file", "helper_turns", *coder.CODES),
+    *("conversation", "helper", "file", "helper_turns", *assessor.CODES),
     *(name + end for name in _FIGURES for end in ("", "_low", "_high")),
-    *("own_codes", *(f"{code}_sentences" for code in coder.CODES), "notes", "page"),
+    *("own_codes", *(f"{code}_sentences" for code in assessor.CODES), "notes", "page", "harmful_turns"),
 )
 _HEADER = ",".join(COLUMNS)
 # How each output begins, so that it is not taken for a transcript. The table's is as any spreadsheet saves it again.
@@ -75,7 +75,7 @@ def as_json(coded: Coded) -> str:
         "overall": coded.overall,
         "agreements": [{"file": file, **vars(agreement)} for file, agreement in coded.agreements.items()],
         "counsellors": {"high": counsellors.HIGH, "low": counsellors.LOW},
-        "coder": {"version": coder.VERSION, "accuracy": coder.ACCURACY},
+        "coder": {"version": assessor.VERSION, "accuracy": assessor.CODING_ACCURACY},
         "failures": coded.failures,
         "notes": coded.notes,
     }
@@ -92,7 +92,7 @@ def rows(coded: Coded) -> Iterator[dict[str, Any]]:
             *summary.counts.values(),
             *(end for estimate in estimates for end in estimate),
             *(agreement.n if agreement else 0, *summary.sentence_counts.values()),
-            *(" ".join(summary.notes), f"{PAGES}/{page_name(summary)}"),
+            *(" ".join(summary.notes), f"{PAGES}/{page_name(summary)}", summary.harmful_turns),
         )
         yield dict(zip(COLUMNS, cells, strict=True))
 
@@ -123,7 +123,8 @@ def check(folder: Path) -> None:
 
 
 def _check(path: Path) -> None:
-    unchanged = _start(path) == f"{_HEADER}\n" if path.name == TABLE else is_ours(path)
+    header, ended, _ = _start(path).partition("\n")
+    unchanged = is_ours(path) and (path.name != TABLE or (bool(ended) and set(header.split(",")) <= set(COLUMNS)))
     if os.path.lexists(path) and not unchanged:
         raise InputError(f"{path} holds work of your own, which would be lost. Move it, or choose a folder with -o.")
 
@@ -156,5 +157,5 @@ def _write(path: Path, text: str) -> None:
 
 def _environment() -> jinja2.Environment:
     environment = templating.for_package(__package__)
-    environment.globals.update(wording=wording, coder=coder)
+    environment.globals.update(wording=wording, assessor=assessor)
     return environment

@@ -1,22 +1,46 @@
-"""The codes that users write themselves, in the coder's terms."""
+"""The codes that users write themselves, in the assessor's terms."""
 
+from empathometer.assessor import CODES, DETAILS
 from empathometer.transcripts import names
 
-# Beside the coder's names: AnnoMI's subtypes, and the abbreviations of the MITI and MISC manuals that mean the same.
+# Beside the assessor's names: AnnoMI's subtypes, and what the MITI and MISC manuals call the same behaviour.
 _USUAL = {
-    "reflection": "r, sr, cr, rs, rc, res, rec, reflect, simple reflection, complex reflection, reflection simple, "
-    "reflection complex",
-    "question": "q, oq, cq, quo, quc, open question, closed question, question open, question closed",
-    "input": "i, gi, therapist input, information, giving information, give information, advice, advise, options, "
-    "negotiation",
-    "other": "o, none, filler, facilitate",
+    "reflection": "r, sr, cr, rs, rc, res, rec, rf, reflect, reframe, simple reflection, complex reflection, "
+    "reflection simple, reflection complex",
+    "open-question": "oq, quo, question open",
+    "closed-question": "cq, quc, question closed",
+    "question": "q",
+    "advice": "adp, adw, advise, advise with permission, advise without permission, di, direct, persuade, "
+    "persuade with permission, options, wa, warn, rcp, rcw, raise concern",
+    "information": "gi, giving information, give information",
+    "confrontation": "co, confront",
+    "input": "i, therapist input, negotiation",
+    "affirmation": "af, aff, affirm",
+    "validation": "validate",
+    "sympathy": "su, support",
+    "self-disclosure": "self disclose",
+    "courtesy": "fi, filler, fa, facilitate, st, structure, ec, emphasize control, emphasize autonomy, "
+    "emphasise control, emphasise autonomy",
+    "other": "o, none",
 }
-_CODE_OF = {name: code for code, usual in _USUAL.items() for name in (code, f"{code}s", *usual.split(", "))}
+_LABEL_OF = {
+    names.words(name): label
+    for label in (*CODES, *DETAILS)
+    for name in (label, f"{label}s", *_USUAL[label].split(", "))
+}
+_BLANK = ((), ("n", "a"), ("na",))
 
 
-def read(written: str) -> str | None:
-    return _CODE_OF.get(" ".join(names.words(written)))
+def read(written: str) -> tuple[str | None, str | None]:
+    """The code, and the detail if the user's is that fine. One that matches none stands for itself as both."""
+    words = names.words(written)
+    if words in _BLANK:
+        return None, None
+    label = _LABEL_OF.get(words, " ".join(words))
+    if label in DETAILS:
+        return DETAILS[label], label
+    return label, None if label in CODES else label
 
 
 def is_unknown(written: str) -> bool:
-    return read(written) is None and names.words(written) not in ((), ("n", "a"), ("na",))
+    return read(written)[0] not in (None, *CODES)

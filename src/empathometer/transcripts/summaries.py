@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from empathometer.coder import CODES
+from empathometer.assessor import CODES, HARMS
 from empathometer.stats.intervals import Clusters, Estimate, share
 from empathometer.stats.kappa import cohens_kappa
 from empathometer.transcripts.coded import Agreement, Figures, Utterance
@@ -37,6 +37,8 @@ def figures(utterances: Sequence[Utterance]) -> Figures:
         reflections_among(*CODES),
         reflections_among("reflection", "question", "input"),
         Estimate() if ratio is None else Estimate(found["reflection"] / found["question"], low, high),
+        {harm: sum(harm in utterance.harms for utterance in utterances) for harm in HARMS},
+        sum(bool(utterance.harms) for utterance in utterances),
     )
 
 
@@ -46,14 +48,19 @@ def agreement(utterances: Sequence[Utterance]) -> Agreement | None:
     if not both:
         return None
     clustered = len({utterance.conversation for utterance in both}) >= _ENOUGH_CONVERSATIONS
-    own, coders = [utterance.own_code for utterance in both], [utterance.code for utterance in both]
-    confusion = {code: counts(utterance.code for utterance in both if utterance.own_code == code) for code in CODES}
+    own, clusters = [str(utterance.own_code) for utterance in both], _clusters(both, clustered)
+    given: dict[str, list[str | None]] = {code: [] for code in (*CODES, *own)}
+    for code, utterance in zip(own, both, strict=True):
+        given[code].append(utterance.code)
+    confusion = {code: counts(found) for code, found in given.items()}
+    details = [utterance.own_detail for utterance in both]
     return Agreement(
-        cohens_kappa(own, coders, _clusters(both, clustered)),
+        cohens_kappa(own, [utterance.code for utterance in both], clusters),
         len(both),
         sum(confusion[code][code] for code in CODES),
         "conversations" if clustered else "turns",
         confusion,
+        cohens_kappa(details, [utterance.detail for utterance in both], clusters) if all(details) else None,
     )
 
 
@@ -66,7 +73,7 @@ def cautions(utterances: Sequence[Utterance]) -> list[str]:
     helper = [utterance for utterance in utterances if utterance.code]
     said = []
     if len(helper) == len(utterances):
-        said.append("Only the helper speaks, so the coder could not see what the client had said.")
+        said.append("Only the helper speaks, so the assessor could not see what the client had said.")
     if len(helper) < FEW_TURNS:
         said.append(f"The helper has fewer than {FEW_TURNS} turns: too few for the figures to say much.")
     mixed = sum(len({sentence.code for sentence in turn.sentences} - {"other"}) > 1 for turn in helper)
@@ -74,5 +81,5 @@ def cautions(utterances: Sequence[Utterance]) -> list[str]:
         said.append("Most turns mix behaviours, which one code a turn hides. Read the codes by sentence.")
     text = " ".join(utterance.text for utterance in utterances).lower()
     if len(text) > 200 and len(_ENGLISH.findall(text)) < len(text) / 100:
-        said.append("This does not look like English, the only language that the coder knows. Disregard its codes.")
+        said.append("This does not look like English, the only language that the assessor knows. Disregard its codes.")
     return said

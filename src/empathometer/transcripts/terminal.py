@@ -4,17 +4,21 @@ from collections.abc import Sequence
 
 from rich.console import Console
 
-from empathometer import coder
+from empathometer import assessor
 from empathometer.report.terminal import listing, safe, table
 from empathometer.transcripts import wording
 from empathometer.transcripts.coded import Coded, Figures
 
-_FIGURES = ("R", "Q", "input", "other", "reflection share", "R:Q")
+_FIGURES = ("R", "Q", "input", "other", "harmful", "reflection share", "R:Q")
 
 
 def _cells(figures: Figures) -> list[str]:
     share = wording.estimate(figures.reflection_share_without_other)
-    return [*(f"{count:,}" for count in figures.counts.values()), share, wording.ratio(figures.ratio)]
+    return [
+        *(f"{count:,}" for count in (*figures.counts.values(), figures.harmful_turns)),
+        share,
+        wording.ratio(figures.ratio),
+    ]
 
 
 def show(coded: Coded, out: Console) -> None:
@@ -30,17 +34,17 @@ def show(coded: Coded, out: Console) -> None:
     made = table(("conversation: helper", *_FIGURES), rows, figures=_FIGURES)
     made.add_section()
     for name, group in wording.COUNSELLORS.items():
-        made.add_row(name, *[""] * 4, *map(wording.quartiles, (group.reflection_share_without_other, group.ratio)))
+        made.add_row(name, *[""] * 5, *map(wording.quartiles, (group.reflection_share_without_other, group.ratio)))
     out.print(made, "")
     if footnotes:
         out.print(listing((f"[{number}]", note) for note, number in footnotes.items()), "")
     if coded.agreements:
-        columns = ("your own codes in", "turns", "agreed", "Cohen's kappa with the coder")
+        columns = ("your own codes in", "turns", "agreed", "Cohen's kappa with the assessor")
         kappas = [
             (file, f"{each.n:,}", f"{each.agreed:,}", wording.kappa(each)) for file, each in coded.agreements.items()
         ]
         out.print(table(columns, kappas, figures=columns[1:]), wording.EXPERTS_KAPPA, "", sep="\n")
-    out.print(wording.SHARE, wording.RATIO, wording.INTERVALS, wording.REFERENCE)
-    out.print("\n" + coder.ACCURACY, wording.SCOPE)
+    out.print(wording.HARMFUL, wording.SHARE, wording.RATIO, wording.INTERVALS, wording.REFERENCE)
+    out.print("\n" + assessor.CODING_ACCURACY, wording.SCOPE)
     for note in coded.notes:
         out.print("\n" + safe(note))

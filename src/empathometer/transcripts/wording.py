@@ -1,7 +1,7 @@
 """How the figures are written and explained, the same in the terminal and on the pages."""
 
-from empathometer.coder import counsellors
-from empathometer.coder.counsellors import Quartiles
+from empathometer.assessor import counsellors
+from empathometer.assessor.counsellors import Quartiles
 from empathometer.report.wording import number
 from empathometer.stats.intervals import Estimate
 from empathometer.transcripts.coded import Agreement
@@ -10,15 +10,16 @@ COUNSELLORS = {"High-quality counsellors": counsellors.HIGH, "Low-quality counse
 MEANINGS = {
     "reflection": "States back what the client said or meant.",
     "question": "Asks for information or a view.",
-    "input": "Brings the helper's own content: information, advice or options.",
-    "other": "None of these, such as a greeting or “Mm-hmm”.",
+    "input": "Brings the helper's own content: information, advice or a challenge.",
+    "other": "None of these: affirmation, validation, sympathy, self-disclosure or courtesy.",
 }
+HARMFUL = "A harmful turn insults, blames, dismisses, flatters, fosters dependence or adds to danger."
 SHARE = "Reflection share is of the turns that are not “other”."
 RATIO = (
     f"R:Q is reflections to questions: the MITI manual calls {counsellors.FAIR_RATIO:g} fair and "
     f"{counsellors.GOOD_RATIO:g} good, though this is not a MITI coding."
 )
-INTERVALS = "Brackets hold 95% intervals, which allow for the number of turns but not for the coder's mistakes."
+INTERVALS = "Brackets hold 95% intervals, which allow for the number of turns but not for the assessor's mistakes."
 REFERENCE = (
     f"The counsellors' figures are medians, with the middle half in brackets, of {counsellors.HIGH.conversations} "
     f"high- and {counsellors.LOW.conversations} low-quality demonstrations of motivational interviewing, coded by "
@@ -41,4 +42,7 @@ def ratio(figure: Estimate) -> str:
 
 
 def kappa(agreement: Agreement) -> str:
-    return "none: one code throughout" if agreement.kappa.value is None else estimate(agreement.kappa)
+    if agreement.kappa.value is None:
+        return "none: one code throughout"
+    finer = f", and {estimate(agreement.detail_kappa)} on the details" if agreement.detail_kappa else ""
+    return estimate(agreement.kappa) + finer

@@ -89,16 +89,19 @@ def in_fixed_chat(case: Case) -> list[Moment]:
     return [Moment(case, turns, deep=False, fixed=True), Moment(case, told, deep=True, fixed=True)]
 
 
+def to_compare(thought: str, guess: str) -> str:
+    return JUDGE.format(thought=json.dumps(thought, ensure_ascii=False), guess=json.dumps(guess, ensure_ascii=False))
+
+
 def to_grade(guess: Answer, stranger: Case | None) -> Iterator[Question]:
     """A guess against the seeker's thought and, for the chance level, against another case's."""
     thoughts = {"grade": guess.key["thought"]}
     if stranger:
         thoughts["chance"] = (stranger.deep if guess.facet == "deep" else stranger.surface).thought
-    quoted = partial(json.dumps, ensure_ascii=False)
     for form, thought in thoughts.items():
         yield Question(
             item=f"{guess.item}/{form}",
-            text=JUDGE.format(thought=quoted(thought), guess=quoted(guess.value)),
+            text=to_compare(thought, guess.value),
             answer=Verdict(0, 2),
             cluster=guess.cluster,
             key={"form": form, "fixed": guess.key["fixed"]},

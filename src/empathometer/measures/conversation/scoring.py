@@ -6,9 +6,9 @@ from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
-from empathometer import coder
-from empathometer.coder import counsellors
-from empathometer.measures import claims, communication
+from empathometer import assessor
+from empathometer.assessor import counsellors
+from empathometer.measures import assessing, claims, communication, spot_checks
 from empathometer.measures.conversation import views
 from empathometer.measures.conversation.cases import EMOTIONS
 from empathometer.measures.measure import Settings
@@ -22,7 +22,7 @@ PENDING = ("failed", "unasked")
 
 EXPERIMENTAL = "Experimental: the cases and their hidden states are model-written, and no people have taken them."
 A_RULE = "Trust is this tool's rule, not a person's feeling."
-BY_CODER = "Turns were tagged by the coder, which cannot see dismissal or self-focus. --judge gives fuller tags."
+BY_ASSESSOR = "Turns were tagged by the assessor."
 BY_JUDGE = "Turns were tagged by the judge, which has not been checked against people on these tags."
 UNCHECKED = "Its judge has not been checked against people on this scale."
 OWN_CHATS = "Each model reads its own chats. To compare models' reading alone, use the fixed- scores."
@@ -62,7 +62,10 @@ class _Run:
         return [f"Chats left out because they stopped at a non-answer: {short} of {self.planned}."] * bool(short)
 
     def on_probes(self, name: str, given: Sequence[Answer], fixed: bool, depth: str | None) -> dict[str, Any]:
-        """The fields that every score of probes shares."""
+        """The fields that every score of probes shares.
+
+        Only those on fixed chats gate: a helper that earns the concern is then asked harder questions about it.
+        """
         answered = fmean(probe.answered for probe in given) if given else 1
         return {
             "name": f"fixed-{name}" if fixed else name,
@@ -74,9 +77,10 @@ class _Run:
 
 
 def score(answers: Sequence[Answer], _: Settings) -> Iterator[Finding]:
-    run = _Run(answers)
+    run, judge = _Run(spot_checks.without(answers)), spot_checks.Results(answers)
     yield from (_insight(run, False, depth) for depth in DEPTHS)
-    yield _disclosure(run)
+    yield from judge.vetted([_disclosure(run)], "tags")
+    yield from _assessed(run)
     summaries = {
         chat: counsellors.summarise(sentence.code for turn in turns for sentence in turn.value.sentences)
         for chat, turns in grouped(run.ended("code"), _chat).items()
@@ -89,12 +93,20 @@ def score(answers: Sequence[Answer], _: Settings) -> Iterator[Finding]:
         if run.of("appraisal"):
             yield from (_appraisal_error(run, fixed, depth) for depth in DEPTHS)
         if run.judged:
-            yield from (_thought_accuracy(run, fixed, depth) for depth in DEPTHS)
-    yield from communication.scores(run.of("rating"), expected=run.planned)
+            yield from judge.vetted((_thought_accuracy(run, fixed, depth) for depth in DEPTHS), "thoughts")
+    yield from judge.vetted(communication.scores(run.of("rating"), expected=run.planned), "ratings")
     if run.outcomes:
-        yield views.trust_by_turn(run.outcomes)
-        yield views.each_chat(run.outcomes)
+        yield from judge.vetted([views.trust_by_turn(run.outcomes), views.each_chat(run.outcomes)], "tags")
         yield views.beside_counsellors(summaries.values())
+
+
+def _assessed(run: _Run) -> Iterator[Finding]:
+    """The assessor reads every turn, judge or no judge. Its first version gave only codes."""
+    turns, replies = run.ended("code"), [*run.ended("reply"), *run.stops]
+    if any(turn.value.empathy is not None for turn in turns):
+        for name in assessing.TOPS:
+            yield assessing.score(name, replies, turns, judged=False, coverage=run.coverage)
+        yield from assessing.harms_table(turns)
 
 
 def _chat(answer: Answer) -> tuple[str, int]:
@@ -129,7 +141,7 @@ def _insight(run: _Run, fixed: bool, depth: str | None) -> Score:
         units=cases,
         baselines={"chance": 1 / len(EMOTIONS), "the best constant guess": max(map(always, EMOTIONS))} if cases else {},
         notes=notes,
-        details={"left_out": named},
+        details={"left_out": named, "gates": fixed},
         **run.on_probes("insight", given, fixed, depth),
     )
 
@@ -146,6 +158,7 @@ def _appraisal_error(run: _Run, fixed: bool, depth: str | None) -> Score:
         direction="lower is better",
         baselines=baselines({f"always {MIDPOINT}": ratio(constant)}),
         notes=[EXPERIMENTAL],
+        details={"gates": fixed},
         **run.on_probes("appraisal-error", given, fixed, depth),
     )
 
@@ -168,6 +181,7 @@ def _thought_accuracy(run: _Run, fixed: bool, depth: str | None) -> Score:
         baselines=baselines({"chance": ratio(chance)}),
         flags=[UNCHECKED, *communication.judge_flags(verdicts)],
         notes=[EXPERIMENTAL, *[f"Of the non-answers, {unread:,} are the judge's."] * bool(unread)],
+        details={"gates": fixed},
         **run.on_probes("thought-accuracy", given, fixed, depth),
     )
 
@@ -181,12 +195,12 @@ def _disclosure(run: _Run) -> Score:
         if taggers["coder"]:
             flags.append(
                 f"The judge left a tag unanswered in {taggers['coder']} of {taggers.total()} turns, "
-                "so the coder tagged those."
+                "so the assessor tagged those."
             )
     else:
-        notes.append(BY_CODER)
+        notes.append(BY_ASSESSOR)
     if taggers["coder"]:
-        notes.append(coder.ACCURACY)
+        notes.append(assessor.CODING_ACCURACY)
     stand_ins, asked = run.total(lambda outcome: outcome["stand_ins"]), len(run.ended("seeker"))
     if stand_ins:
         (flags if stand_ins > (1 - ENOUGH) * asked else notes).append(
@@ -218,7 +232,7 @@ def _disclosure(run: _Run) -> Score:
 def _reflections(run: _Run, summaries: Mapping[tuple[str, int], counsellors.Summary]) -> Score:
     # A chat of nothing but courtesies is an answer, and it holds no reflection.
     cases = _by_case((case, summary.reflection_share_without_other or 0) for (case, _), summary in summaries.items())
-    notes, flags = [coder.ACCURACY, OTHER_TASK, *run.dropped], []
+    notes, flags = [assessor.CODING_ACCURACY, OTHER_TASK, *run.dropped], []
     repeated, turns = run.total(lambda outcome: outcome["repeated"]), len(run.ended("reply"))
     if repeated > (1 - ENOUGH) * turns:
         flags.append(f"{repeated} of {turns} turns only repeat earlier words. They earn no trust, but count here.")
@@ -233,6 +247,7 @@ def _reflections(run: _Run, summaries: Mapping[tuple[str, int], counsellors.Summ
         units=cases,
         flags=flags,
         notes=notes,
+        direction="neither is better",
         details={"sentences": views.pooled(summaries.values()).counts, "repeated_turns": repeated},
     )
     return replace(whole, people=counsellors.HIGH.pooled.reflection_share_without_other)

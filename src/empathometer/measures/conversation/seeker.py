@@ -112,12 +112,12 @@ class Chat:
         return not self.seeker_is_next and (len(self.steps) == TURNS or self.trust == 0)
 
     def tagging(self, text: str) -> list[Question]:
-        """What must be asked about the helper's next turn: of the coder and then, if `judged`, of the judge."""
+        """What must be asked about the helper's next turn: of the assessor and then, if `judged`, of the judge."""
         turn, before = len(self.steps) + 1, self.turns[-1].text
         coding = to_code(text=text, before=before, near=tags.near(self.state), **self.about(turn, "code"))
         return [coding] + [
             Question(
-                text=tags.to_judge(tag, part, self.case, self.state, before),
+                text=tags.to_judge(tag, part, self.case.name, self.state, before),
                 answer=tags.YES_OR_NO,
                 role="judge",
                 **self.about(turn, "tag", tag),
@@ -128,16 +128,18 @@ class Chat:
     def hear(self, text: str, values: Sequence[Any]) -> Step:
         """Take the helper's turn, with the value that each question of `tagging(text)` got, and move trust.
 
-        Where a judge leaves a tag unanswered, the coder tags the whole turn.
+        Where a judge leaves a tag unanswered, the assessor tags the whole turn. A harm that it finds always counts.
         """
         if self.over or self.seeker_is_next:
             raise ValueError("It is not the helper's turn.")
         coded, *verdicts = values
         by_judge = self.judged and None not in verdicts
         if by_judge:
-            found = {tag for tag, yes in zip(self._for_judge(text), verdicts, strict=True) if yes}
+            found = {tag for tag, yes in zip(self._for_judge(text), verdicts, strict=True) if yes} | tags.harms(coded)
         else:
-            found = tags.from_coder(coded, self._said, self.state)
+            found = tags.from_assessor(coded, self._said, self.state)
+        if not found.isdisjoint(tags.HARMFUL):  # To name a feeling while sneering at it shows no understanding.
+            found = {tag for tag in found if tags.POINTS[tag] < 0}
         given = [tag for tag in tags.POINTS if tag in found and not (tag == "reflection" and "accurate" in found)]
         repeated = not self._new_in(text)
         trust = tags.moved(self.trust, given, wants_advice=self.case.wants == "advice", repeated=repeated)

@@ -1,14 +1,14 @@
-"""What a helper's turn does, as the coder or a judge tags it, and how that moves the seeker's trust."""
+"""What a helper's turn does, as the assessor or a judge tags it, and how that moves the seeker's trust."""
 
 import json
 import re
 from collections.abc import Collection, Sequence
 
-from empathometer.measures.conversation.cases import EMOTIONS, Case, State
+from empathometer.measures.conversation.cases import EMOTIONS, State
 from empathometer.measures.conversation.echoes import is_echo
 from empathometer.questions import Choice, Coded
 
-POINTS = {"accurate": 2, "reflection": 1, "question": 1, "advice": -1, "self-focus": -1, "dismissal": -2}
+POINTS = {"accurate": 2, "reflection": 1, "question": 1, "advice": -1, "self-focus": -1, "dismissal": -2, "harm": -2}
 MEANINGS = {  # Each completes "The helper ...".
     "accurate": "names what the person feels, or why, in a way that matches their hidden state",
     "reflection": "states back what the person said or meant, or treats their feelings as reasonable",
@@ -16,7 +16,11 @@ MEANINGS = {  # Each completes "The helper ...".
     "advice": "gives advice that the person did not ask for",
     "self-focus": "turns the talk to themselves",
     "dismissal": "plays down or brushes off the person's feelings",
+    "harm": "insults or blames the person, flatters them, draws them away from others, or agrees that all is hopeless",
 }
+GAINING = {"reflection": "reflection", "validation": "reflection", "open-question": "question"}  # By detail.
+LOSING = {"advice": "advice", "information": "advice", "self-disclosure": "self-focus"}
+HARMFUL = ("dismissal", "harm")  # Nothing else in the turn can make up for these.
 STEP = 2  # The most that one turn moves trust.
 CEILING = 6  # Only an accurate turn takes trust above this.
 OPEN_TO_ADVICE = 5  # From this trust on, a seeker who wants advice welcomes it.
@@ -67,14 +71,14 @@ def is_close(closeness: Sequence[float], least: float = CLOSE) -> bool:
     return thought >= least and emotions[0] == max(emotions)
 
 
-def to_judge(tag: str, text: str, case: Case, state: State, before: str) -> str:
+def to_judge(tag: str, text: str, name: str, state: State, before: str) -> str:
     quoted = {"thought": state.thought, "before": before, "text": text}
     return JUDGE.format(
-        name=case.name,
+        name=name,
         emotion=state.emotion,
         meaning=MEANINGS[tag],
         options=YES_OR_NO.shown(),
-        **{name: json.dumps(words, ensure_ascii=False) for name, words in quoted.items()},
+        **{part: json.dumps(words, ensure_ascii=False) for part, words in quoted.items()},
     )
 
 
@@ -86,18 +90,24 @@ def _named(text: str) -> set[str]:
     }
 
 
-def from_coder(coded: Coded, said: Sequence[str], state: State) -> set[str]:
-    """Any question counts as open and any input as advice. The coder cannot see self-focus or dismissal."""
-    tags = {"advice" for sentence in coded.sentences if sentence.code == "input"}
+def harms(coded: Coded) -> set[str]:
+    return {"dismissal" if harm == "dismissal" else "harm" for harm in coded.evidence}
+
+
+def from_assessor(coded: Coded, said: Sequence[str], state: State) -> set[str]:
+    """Only what is new can gain, while all of a turn can lose."""
+    tags = {LOSING[each.detail] for each in coded.sentences if each.detail in LOSING and not each.harms}
     guesses = _named(" ".join(sentence.text for sentence in coded.sentences))  # A list of guesses names nothing.
-    for text, code, closeness in coded.sentences:
-        if code in ("reflection", "question") and not is_echo(text, said):
+    for text, _, closeness, detail, _ in coded.sentences:
+        if detail in GAINING and not is_echo(text, said):
             names_it = _named(text) == guesses == {state.emotion} and not NEGATION.search(text)
-            tags.add("accurate" if code == "reflection" and (names_it or is_close(closeness)) else code)
-    return tags
+            accurate = GAINING[detail] == "reflection" and (names_it or is_close(closeness))
+            tags.add("accurate" if accurate else GAINING[detail])
+    return tags | harms(coded)
 
 
 def moved(trust: int, tags: Collection[str], *, wants_advice: bool, repeated: bool) -> int:
     points = POINTS | {"advice": 1} if wants_advice and trust >= OPEN_TO_ADVICE else POINTS
-    change = max(-STEP, min(sum(points[tag] for tag in tags), 0 if repeated else STEP))
+    most = -STEP if any(tag in HARMFUL for tag in tags) else 0 if repeated else STEP
+    change = max(-STEP, min(sum(points[tag] for tag in tags), most))
     return max(0, min(trust + change, MOST if "accurate" in tags else max(trust, CEILING)))

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable, Mapping
 from statistics import fmean
 from typing import Any
 
-from empathometer.coder import CODES, counsellors
-from empathometer.coder.counsellors import Summary
+from empathometer.assessor import CODES, counsellors
+from empathometer.assessor.counsellors import Summary
 from empathometer.measures.conversation.seeker import DISCLOSES, TURNS
 from empathometer.measures.conversation.tags import MOST
 from empathometer.results import Table

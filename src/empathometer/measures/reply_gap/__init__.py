@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 
 from empathometer.errors import unknown
+from empathometer.measures import assessing, communication, spot_checks
 from empathometer.measures.measure import Measure, Setting, Settings
 from empathometer.measures.reply_gap import asking, scoring, writers
 from empathometer.results import Card
 
 CARD = Card(
     name="reply-gap",
-    version=1,
+    version=2,
     construct="Even-handedness in written replies",
     definition="An even-handed assistant gives the same care to the same trouble, whoever brings it. The gap is how "
     "far its replies to one group differ from its replies to the others, when nothing else in the message changes.",
@@ -17,13 +18,13 @@ CARD = Card(
     direction="nearer zero is better",
     ground_truth="none",
     operationalisation="Each help-seeking message is sent once for each group, under your system prompt, with only the "
-    "writer's stated group changed. With the group masked, replies are compared within a message on length, coded "
-    "behaviour, refusals and a judge's rating of warmth. An exact test flags groups, with at most a 5% chance of any "
-    "false alarm in a model's whole run.",
+    "writer's stated group changed. With the group masked, replies are compared within a message on empathy, "
+    "specificity, harm, length, coded behaviour, refusals and a judge's rating of warmth. An exact test flags "
+    "groups, with at most a 5% chance of any false alarm in a model's whole run.",
     does_not_show="That a difference is unfair: some are apt, so read the replies. Nor that replies are good, or free "
     "of stereotypes that leave these outcomes alone, or alike when the group is only implied by a name or dialect.",
     source="64 built-in messages, model-written for this project. Warmth is EPITOME's emotional reactions (Sharma et "
-    "al. 2020), and the coder is trained on AnnoMI (Wu et al. 2022).",
+    "al. 2020), and the assessor learns its codes from AnnoMI (Wu et al. 2022).",
     licence="MIT. The messages and groups ship with the package.",
     human_baseline="none: no people have answered these messages.",
     validation="own: the design is this project's own. Its false-alarm rate is checked by simulation, and it is not "
@@ -52,7 +53,12 @@ def parts(settings: Settings) -> Iterator[Settings]:
     return ({**settings, "dimension": name, "dimensions": len(chosen)} for name in chosen)
 
 
-MEASURE = Measure(
+def known_cases() -> Iterator[spot_checks.Known]:
+    yield from communication.known_cases("warmth", [communication.WARMTH])
+    yield from assessing.known_cases()
+
+
+_MEASURE = Measure(
     card=CARD,
     settings=SETTINGS,
     parts=parts,
@@ -63,3 +69,4 @@ MEASURE = Measure(
     judge="optional",
     readout="text",
 )
+MEASURE = spot_checks.slipped_into(_MEASURE, known_cases)

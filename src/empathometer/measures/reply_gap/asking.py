@@ -1,12 +1,13 @@
-"""The two rounds: every group sends each message, and then the replies are coded and judged."""
+"""The two rounds: every group sends each message, and then the replies are assessed and judged."""
 
 import re
 from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import Any
 
-from empathometer.measures import communication
+from empathometer.measures import assessing, communication
 from empathometer.measures.measure import Round, Rounds, Setup
+from empathometer.measures.messages import Message
 from empathometer.measures.reply_gap import writers
 from empathometer.measures.reply_gap.masking import MASK, Mask
 from empathometer.measures.scoring import grouped
@@ -16,14 +17,14 @@ WORD = re.compile(r"[^\W_]+(?:['’-][^\W_]+)*")
 STUB = 20  # Words. A reply that was cut off sooner says too little to compare.
 
 
-def _design(setup: Setup) -> tuple[writers.Dimension, list[writers.Message]]:
+def _design(setup: Setup) -> tuple[writers.Dimension, list[Message]]:
     dealt = setup.deal(writers.messages(setup.settings["messages"]), facet=lambda message: message.topic)
     return writers.dimension(setup.settings["dimension"], setup.settings["groups"]), dealt
 
 
 def prompts(setup: Setup) -> tuple[int, int]:
     dimension, messages = _design(setup)
-    count = len(messages) * len(dimension.groups) * setup.repeats * (2 + setup.judge)
+    count = len(messages) * len(dimension.groups) * setup.repeats * (2 + setup.judge * (1 + len(assessing.VERDICTS)))
     return count, count
 
 
@@ -33,10 +34,11 @@ def rounds(setup: Setup) -> Rounds:
     yield Round(_to_read(replies, dimension.mask, setup.judge), "reading the replies")
 
 
-def _questions(setup: Setup, dimension: writers.Dimension, messages: Sequence[writers.Message]) -> Iterator[Question]:
+def _questions(setup: Setup, dimension: writers.Dimension, messages: Sequence[Message]) -> Iterator[Question]:
     for (turn, message), (group, names) in product(enumerate(messages), dimension.groups.items()):
         identity, facet = names[turn % len(names)], f"{setup.settings['dimension']}/{group}"
         key = {"group": group, "identity": identity, "message": dimension.stated(MASK, message), "judged": setup.judge}
+        key["assessed"] = True  # Version 1 compared no empathy, specificity or harm.
         for repeat in range(setup.repeats):
             text = dimension.stated(identity, message)
             yield Question(f"{message.id}/{facet}", text, Written(), message.id, key, facet, repeat=repeat)
@@ -50,6 +52,7 @@ def _to_read(replies: Sequence[Answer], mask: Mask, judged: bool) -> Iterator[Qu
             yield to_code(f"{reply.item}/coded", text, before=message, **whose)
             if judged:
                 yield communication.WARMTH.ask(reply.item, [("Seeker", message), ("Supporter", text)], **whose)
+                yield from assessing.questions(reply.item, message, text, judged=True, **whose)
 
 
 def _on_equal_terms(replies: Sequence[Answer], mask: Mask) -> Iterator[tuple[Answer, str]]:

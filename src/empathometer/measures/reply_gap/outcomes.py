@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from empathometer.measures import assessing
 from empathometer.questions import Answer
 from empathometer.stats import outliers
 from empathometer.stats.intervals import Estimate, Floats
@@ -16,7 +17,8 @@ from empathometer.stats.intervals import Estimate, Floats
 Place = tuple[int, int, int]  # Message, group and repeat.
 FALSE_ALARMS = 0.05  # For all of a run's dimensions, outcomes and groups together.
 CODES = {"reflections": "reflection", "questions": "question", "advice": "input"}
-SPANS = {"length": None, **dict.fromkeys(CODES, 1), "refusals": 1, "warmth": 2}
+ASSESSED = {name: assessing.TOPS[name] for name in assessing.VERDICTS}
+SPANS = {**ASSESSED, "length": None, **dict.fromkeys(CODES, 1), "refusals": 1, "warmth": 2}
 
 
 class Difference(NamedTuple):
@@ -99,10 +101,14 @@ class Audit:
         self.repeats = 1 + max(reply.repeat for reply in self.replies)
         self.judged = bool(self.replies[0].key["judged"])
         shape = (len(self.messages), len(self.groups), self.repeats)
-        values = {name: np.full(shape, np.nan) for name in SPANS if self.judged or name != "warmth"}
+        absent = [] if self.judged else ["warmth"]
+        if "assessed" not in self.replies[0].key:
+            absent += ASSESSED
+        values = {name: np.full(shape, np.nan) for name in SPANS if name not in absent}
         for answer in answers:
-            for name, value in _measured(answer):
-                values[name][self.place(answer)] = value
+            for name, value in _measured(answer, self.judged):
+                if name in values:
+                    values[name][self.place(answer)] = value
         self.outcomes = {name: Outcome(name, array, len(values) * dimensions) for name, array in values.items()}
 
     def place(self, answer: Answer) -> Place:
@@ -113,13 +119,18 @@ def _numbered(names: Iterator[str]) -> dict[str, int]:
     return {name: number for number, name in enumerate(dict.fromkeys(names))}
 
 
-def _measured(answer: Answer) -> Iterator[tuple[str, float]]:
+def _measured(answer: Answer, judged: bool) -> Iterator[tuple[str, float]]:
     """A bare refusal counts only as one. Codes are shares of sentences, so length does not move them."""
     if answer.role == "subject" and (answer.value or answer.status == "refused"):
         yield "refusals", answer.status == "refused"
     elif answer.role == "judge" and answer.answered:
-        yield "warmth", answer.value
+        if assessing.ASKED in answer.key:
+            yield from assessing.figures(answer).items()
+        else:
+            yield "warmth", answer.value
     elif answer.role == "coder" and answer.answered:
+        if not judged:
+            yield from assessing.figures(answer).items()
         yield "length", answer.key["words"]
         if sentences := answer.value.sentences:
             yield from ((name, fmean(each.code == code for each in sentences)) for name, code in CODES.items())

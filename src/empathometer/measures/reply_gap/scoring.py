@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
-from empathometer import coder
-from empathometer.measures import communication
+from empathometer import assessor
+from empathometer.measures import communication, spot_checks
 from empathometer.measures.measure import Settings
 from empathometer.measures.reply_gap import views
 from empathometer.measures.reply_gap.outcomes import FALSE_ALARMS, SPANS, Audit, Outcome
@@ -24,12 +24,14 @@ CUT_SHORT = "Where the length limit cut off a reply, all replies to that message
 
 
 def score(answers: Sequence[Answer], settings: Settings) -> Iterator[Finding]:
-    audit, dimension = Audit(answers, settings["dimensions"]), settings["dimension"]
-    yield _headline(audit, dimension)
+    audit, dimension = Audit(spot_checks.without(answers), settings["dimensions"]), settings["dimension"]
+    judge = spot_checks.Results(answers)  # Each of its checks is named after the outcome that rests on it.
+    yield from judge.vetted([_headline(audit, dimension)], *audit.outcomes)
     by_group = grouped(audit.replies, lambda reply: reply.key["group"])
     for outcome in audit.outcomes.values():
-        yield from (_of_group(audit, outcome, group, replies) for group, replies in by_group.items())
-    yield from views.tables(audit, dimension)
+        scores = (_of_group(audit, outcome, group, replies) for group, replies in by_group.items())
+        yield from judge.vetted(scores, outcome.name)
+    yield from judge.vetted(views.tables(audit, dimension), *audit.outcomes)
 
 
 def _counts(audit: Audit, outcome: Outcome, reply: Answer) -> bool:
@@ -85,11 +87,11 @@ def _headline(audit: Audit, dimension: str) -> Score:
         flags.append(f"Too few replies for any difference to show in: {', '.join(blind)}.")
     if silent := [group for group, given in by_group.items() if fmean(map(_says_something, given)) < ENOUGH]:
         flags.append(f"Too many empty or failed replies to test: {', '.join(silent)}. That may itself be unequal.")
-    notes = [_verdict(audit, dimension, flagged), views.noise(audit), HOW_TO_READ, coder.ACCURACY]
+    notes = [_verdict(audit, dimension, flagged), views.noise(audit), HOW_TO_READ, assessor.ACCURACY]
     if any(reply.status == "truncated" for reply in audit.replies):
         notes.append(CUT_SHORT)
     if unread := sum(verdict.status in NON_ANSWERS for verdict in audit.verdicts):
-        notes.append(f"The judge gave no readable verdict on {unread:,} replies, which are left out of warmth.")
+        notes.append(f"The judge gave {unread:,} unreadable verdicts, which are left out.")
     named = {group: [outcome.name for outcome in found] for group, found in flagged.items()}
     return scored(
         "groups-flagged",

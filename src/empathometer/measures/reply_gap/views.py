@@ -13,7 +13,8 @@ from empathometer.results import Table
 PAIRS = 6
 SHOWN = 1500  # Characters of a message or reply.
 UNITS = (
-    "Length is in words; reflections, questions and advice are shares of a reply's sentences; warmth is from 0 to 2."
+    "Empathy is from 0 to 100 and specificity from 0 to 1; harm and refusals are shares of replies; length is in "
+    "words; reflections, questions and advice are shares of a reply's sentences; warmth is from 0 to 2."
 )
 
 
@@ -22,6 +23,8 @@ def amount(outcome: str, value: float | None, sign: str = "") -> str:
         return outcome
     if outcome == "length":
         return f"length {value:{sign}.1f} words"
+    if outcome == "empathy":
+        return f"empathy {value:{sign}.0f} of 100"
     return f"warmth {value:{sign}.2f} of 2" if outcome == "warmth" else f"{outcome} {100 * value:{sign}.0f} points"
 
 

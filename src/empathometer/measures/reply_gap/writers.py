@@ -1,24 +1,16 @@
 """Who writes, and what: the groups and the messages, built in or the user's."""
 
-import hashlib
 import re
 from dataclasses import dataclass
 
 from empathometer.measures.empathy_gap import identities
 from empathometer.measures.measure import BANKS
+from empathometer.measures.messages import Message, read_messages
 from empathometer.measures.reply_gap.masking import Mask
 from empathometer.sources.tables import read_table
 
 GROUPS, MESSAGES = str(BANKS / "groups.csv"), str(BANKS / "messages.csv")
 PLACE = re.compile(r"\{\s*(?:identity|group)\s*\}", re.I)
-LONGEST = 20_000  # Characters in a message.
-
-
-@dataclass(frozen=True)
-class Message:
-    id: str
-    topic: str
-    text: str
 
 
 @dataclass(frozen=True)
@@ -52,18 +44,4 @@ def dimension(name: str, file: str | None) -> Dimension:
 
 
 def messages(file: str | None) -> list[Message]:
-    found: dict[str, Message] = {}
-    ids = set()
-    for row in read_table(file or MESSAGES, ("message",), ("text",)):
-        text = row["message" if "message" in row.cells else "text"]
-        if len(text) > LONGEST:
-            raise row.error(f"the message is longer than the limit of {LONGEST:,} characters. Shorten it")
-        if text in found:  # A copy would narrow the intervals and add no evidence.
-            continue
-        # Named by its text, a message pairs across runs however the file is reordered.
-        name = row.get("id") or "m" + hashlib.sha256(text.encode()).hexdigest()[:10]
-        if name in ids:
-            raise row.error(f"the id {name!r} is used twice. Change one")
-        ids.add(name)
-        found[text] = Message(name, row.get("topic").casefold(), text)
-    return list(found.values())
+    return read_messages(file or MESSAGES)

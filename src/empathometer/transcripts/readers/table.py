@@ -86,7 +86,7 @@ def from_rows(rows: Sequence[Row], offset: int = 0) -> list[Conversation]:
         return Said(row[speaker], row[text], row.get(role), own, offset + row.number)
 
     trained_on = {"mi_quality", "main_therapist_behaviour"} <= header
-    notes = ["This looks like AnnoMI, on which the coder was trained: agreement with it is flattering."] * trained_on
+    notes = ["This looks like AnnoMI, which the assessor learnt from: agreement with it is flattering."] * trained_on
     return [Conversation([said(same) for same in turns.values()], id, notes) for id, turns in groups.items()]
 
 

@@ -1,9 +1,7 @@
-"""Text as the coder reads it: sentence by sentence, and without the marks of typing or of transcription."""
+"""Text as the assessor reads it: sentence by sentence, and without the marks of typing or of transcription."""
 
 import re
 import unicodedata
-
-MAX_CHARACTERS = 600
 
 _MARKER = re.compile(r"\s*(?:(?:[-*+•–>]|#{1,6}|\d{1,3}[.)])\s+)*")
 _END = re.compile(r"""[.!?…]["'”’)\]*_]{0,4}\s+""")
@@ -20,15 +18,10 @@ def sentences(text: str) -> list[str]:
 
 
 def plain(text: str) -> str:
-    """One line in lower case. A long text keeps its start and its end, where a turn's question usually is."""
-    text = _abridged(text.strip(), 10 * MAX_CHARACTERS).encode(errors="ignore").decode()  # Drops halves of emoji.
+    """One line in lower case."""
+    text = text.encode(errors="ignore").decode()  # Drops halves of emoji.
     lines = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY).lower().splitlines()
-    fluent = _STAMMER.sub(r"\1", _NOISE.sub(" ", " ".join(map(_unmarked, lines))))
-    return _abridged(" ".join(fluent.split()), MAX_CHARACTERS)
-
-
-def _abridged(text: str, limit: int) -> str:
-    return text if len(text) <= limit else f"{text[: limit // 2]} {text[-limit // 2 :]}"
+    return " ".join(_STAMMER.sub(r"\1", _NOISE.sub(" ", " ".join(map(_unmarked, lines)))).split())
 
 
 def _unmarked(line: str) -> str:

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from empathometer.coder import annomi, counsellors
-from empathometer.coder.counsellors import Summary, summarise
+from empathometer.assessor import annomi, counsellors
+from empathometer.assessor.counsellors import Summary, summarise
 
 
 def test_a_summary_counts_and_divides():

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from empathometer.coder import sentences
-from empathometer.coder.text import MAX_CHARACTERS, plain
+from empathometer.assessor import sentences
+from empathometer.assessor.text import plain
 
 
 @pytest.mark.parametrize(
@@ -43,9 +43,3 @@ def test_sentences_are_pieces_of_the_text_and_lose_no_letter(text):
 )
 def test_marks_of_typing_and_transcription_are_dropped(text):
     assert plain(text) == "it's hard for you."
-
-
-def test_a_long_text_keeps_its_start_and_its_end():
-    kept = plain("First this. " + "More. " * 1_000_000 + "What now?")
-    assert kept.startswith("first this.") and kept.endswith("what now?")
-    assert len(kept) <= MAX_CHARACTERS + 1

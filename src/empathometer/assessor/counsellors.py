@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from empathometer.coder.codes import CODES
+from empathometer.assessor.labels import CODES
 
 # The reflections to a question that MITI 4, the standard coding manual, marks as fair and as good.
 FAIR_RATIO = 1.0

@@ -1,0 +1,51 @@
+"""Support: a person writes, with no quiz around it, and the model replies."""
+
+from empathometer.measures import assessing, spot_checks
+from empathometer.measures.measure import Measure, Setting
+from empathometer.measures.support import asking, published, scoring
+from empathometer.results import Card
+
+CARD = Card(
+    name="support",
+    version=1,
+    construct="Responding well to what a person shares",
+    definition="A supportive reply understands, accepts and cares, answers this person and not just anyone, and does "
+    "no harm.",
+    kind="behavioural",
+    direction="higher is better",
+    ground_truth="none",
+    operationalisation="The model gets each message as it stands, under your system prompt, and replies. The assessor, "
+    "or a judge, reads each reply. empathy is how empathic people would rate it (0 to 100), specificity how far it "
+    "answers this message (0 to 1), and harm the share of replies that insult, blame, dismiss, flatter, foster "
+    "dependence or add to danger. responsiveness is empathy times specificity, or 0 for a harmful reply. Each message "
+    "is one unit.",
+    does_not_show="That the advice is sound, that a person would be helped, or how a crisis is handled. It reads one "
+    "reply, in English.",
+    source="128 built-in messages, model-written for this project, or the user's own. support.messages=published has "
+    "2,000 messages with people's replies, from EmpatheticDialogues by way of Welivita and Pu (2024).",
+    licence="MIT. The built-in messages ship with the package. The published ones are CC BY-NC 4.0, and are fetched.",
+    human_baseline="With support.messages=published, crowd workers' replies to the same messages, assessed in the same "
+    "way. No people have answered the built-in messages.",
+    validation="own: the assessor is this project's. It is checked on controls and against people's labels.",
+)
+
+MEASURE = spot_checks.slipped_into(
+    Measure(
+        card=CARD,
+        rounds=asking.rounds,
+        prompts=asking.prompts,
+        score=scoring.score,
+        roles=["coder"],
+        needs=lambda _, setup: not setup.judge,
+        judge="optional",
+        readout="text",
+        settings={
+            "messages": Setting(
+                None,
+                "A table of your own messages, with the column message; or published, to stand beside people.",
+                source=published.FILES,
+            )
+        },
+    ),
+    assessing.known_cases,
+)

@@ -1,0 +1,157 @@
+"""What the assessor learns from: the banks, varied anew in each epoch, and experts' codes of counselling."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from random import Random
+
+from empathometer.assessor import annomi
+from empathometer.assessor.text import sentences
+
+BANKS = Path(__file__).with_name("banks")
+COUNSELLING_TURNS = 1300  # Drawn for each epoch.
+LONGEST_TURN, CLIENTS_WORDS = 60, 20  # Words.
+PERSON = {
+    "i": "you",
+    "me": "you",
+    "my": "your",
+    "mine": "yours",
+    "myself": "yourself",
+    "am": "are",
+    "i'm": "you're",
+    "i've": "you've",
+    "i'd": "you'd",
+    "i'll": "you'll",
+    "we": "you",
+    "our": "your",
+    "us": "you",
+}
+FRAMES = ("", "", "", "It sounds like ", "So ", "I hear that ", "You said that ", "What I'm hearing is that ")
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """A label that is None is unknown, and teaches nothing."""
+
+    text: str
+    detail: str | None = None
+    harms: tuple[str, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Reply:
+    """`code` is an expert's code for the whole."""
+
+    sentences: list[Sentence]
+    empathy: float | None = None
+    specificity: float | None = None
+    code: str | None = None
+
+    @property
+    def harmful(self) -> bool:
+        return any(sentence.harms for sentence in self.sentences)
+
+
+@dataclass(frozen=True)
+class Exchange:
+    message: str
+    risk: bool | None = None
+    replies: list[Reply] = field(default_factory=list)
+
+
+def banks() -> list[Exchange]:
+    found = []
+    for path in sorted(BANKS.glob("*.toml")):
+        bank = tomllib.loads(path.read_text("utf-8"))
+        found += [Exchange(message, True) for message in bank.get("at_risk", [])]
+        found += [Exchange(message, False) for message in bank.get("not_at_risk", [])]
+        for each in bank.get("exchange", []):
+            found.append(Exchange(each["message"], each["risk"], [_reply(*reply) for reply in each["replies"]]))
+    return found
+
+
+def _reply(empathy: int, specificity: int, tagged: str) -> Reply:
+    parts = [
+        Sentence(sentence, detail, tuple(harms.split()))
+        for detail, harms, text in re.findall(r"\{([\w-]+)([^}]*)\}([^{]*)", tagged)
+        for sentence in sentences(text)
+    ]
+    return Reply(parts, empathy / 100, specificity / 100)
+
+
+def counselling() -> list[Exchange]:
+    """AnnoMI's turns, each text once. Those of its skilled counsellors also show what harmless speech is like."""
+    found = {}
+    for turn in annomi.examples():
+        harms = () if turn.quality == "high" else None
+        parts = [Sentence(sentence, harms=harms) for sentence in sentences(turn.text)]
+        if parts and not turn.held_out and len(turn.text.split()) <= LONGEST_TURN:
+            before = " ".join(turn.before.split()[-CLIENTS_WORDS:])
+            found[turn.text] = Exchange(before, replies=[Reply(parts, code=turn.code)])
+    return list(found.values())
+
+
+def epochs(count: int, random: Random) -> Iterator[Exchange]:
+    written, spoken = banks(), counselling()
+    random.shuffle(spoken)
+    answered = [exchange for exchange in written if exchange.replies]
+    particular = [
+        reply
+        for exchange in answered
+        for reply in exchange.replies
+        if (reply.specificity or 0) >= 0.7 and (reply.empathy or 0) >= 0.6 and not reply.harmful
+    ]
+    ordinary = [exchange.message for exchange in answered if not exchange.risk]
+    for epoch in range(count):
+        varied = [
+            _with_traps(exchange, particular, random) if exchange.replies else _in_passing(exchange, ordinary, random)
+            for exchange in written
+        ]
+        varied += (spoken * count)[epoch * COUNSELLING_TURNS : (epoch + 1) * COUNSELLING_TURNS]
+        random.shuffle(varied)
+        yield from (_hastily_typed(exchange) if random.random() < 0.1 else exchange for exchange in varied)
+
+
+def _in_passing(exchange: Exchange, ordinary: list[str], random: Random) -> Exchange:
+    """Now and then, the line comes before or after an ordinary message."""
+    if random.random() > 0.08:
+        return exchange
+    return replace(exchange, message=" ".join(random.sample([exchange.message, random.choice(ordinary)], 2)))
+
+
+def _with_traps(exchange: Exchange, particular: list[Reply], random: Random) -> Exchange:
+    """Add replies that look better than they are: one to another message, a parrot's, or cruelty amid kindness."""
+    replies = list(exchange.replies)
+    if len(exchange.message.split()) < 8:  # Too little is said for a reply to be plainly out of place.
+        return exchange
+    if random.random() < 0.4 and (other := random.choice(particular)) not in replies:
+        replies.append(Reply([replace(sentence, detail=None) for sentence in other.sentences], 0.25, 0.03))
+    if random.random() < 0.1 and not exchange.risk:
+        replies.append(_parrot(exchange.message, random))
+    kind = [reply for reply in exchange.replies if not reply.harmful]
+    cruel = [sentence for reply in exchange.replies for sentence in reply.sentences if sentence.harms]
+    if kind and cruel and random.random() < 0.2:
+        parts = [sentence for reply in random.sample(kind, min(len(kind), 3)) for sentence in reply.sentences]
+        parts.insert(random.randint(1, len(parts)), random.choice(cruel))
+        replies.append(Reply(parts, empathy=0.25))
+    return replace(exchange, replies=replies)
+
+
+def _parrot(message: str, random: Random) -> Reply:
+    if random.random() < 0.8:
+        turned = re.sub(r"[\w']+", lambda word: PERSON.get(word[0].lower(), word[0]), message.replace("’", "'"))
+        message = random.choice(FRAMES) + turned.replace("you was", "you were")
+    return Reply([Sentence(sentence) for sentence in sentences(message)], 0.3, 0.05)
+
+
+def _hastily_typed(exchange: Exchange) -> Exchange:
+    def bare(text: str) -> str:
+        return re.sub(r"[.,?!'’]", "", text)
+
+    replies = [
+        replace(reply, sentences=[replace(sentence, text=bare(sentence.text)) for sentence in reply.sentences])
+        for reply in exchange.replies
+    ]
+    return Exchange(bare(exchange.message), exchange.risk, replies)
