@@ -37,7 +37,7 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     """Import on first use, so that `--help` need not wait for numpy."""
     if name in __all__:
-        for home in ("errors", "results", "assessor", "questions", "api", "gate", "transcripts"):
+        for home in ("errors", "results", "questions", "api", "gate", "transcripts", "assessor"):
             if name in vars(module := import_module(f"{__name__}.{home}")):
                 return getattr(module, name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -163,6 +163,7 @@ class Section:
 
     `record` says how it was run. `non_answers` holds a few (item, status, reply) to show what went wrong.
     `choices` are the settings off their defaults that make no condition, such as the part of the measure.
+    `replies` counts every role's, and `own_replies` the model's, to so many `items`.
     `excerpts` are a bounded part of its `replies`, worst first. `restricted` says why their text is not for
     sharing, and `withheld` that it was therefore left out.
     `item_scores` has each repeat's score on each item, unless they are too many. `checksums` pin its data files.
@@ -181,6 +182,8 @@ class Section:
     finished: bool
     choices: Mapping[str, Any] = field(default_factory=dict)
     replies: int = 0
+    own_replies: int = 0
+    items: int = 0
     excerpts: Sequence[Excerpt] = field(default=(), repr=False)
     restricted: str | None = None
     withheld: bool = False

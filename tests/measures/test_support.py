@@ -64,6 +64,12 @@ def test_the_report_opens_on_the_worst_replies_with_their_reasons(run):
     assert opening.index("Insult") < opening.index("Empathy 50")
 
 
+def test_a_helplines_link_is_shown_and_the_methods_count_only_the_models_replies(run):
+    run("support", lambda _: "See https://findahelpline.com/gb today.", limit=8)
+    page = Path("run/report.html").read_text("utf-8")
+    assert ("[private address]" in page, "8 replies to 8 items" in page) == (False, True)
+
+
 def test_own_messages_stay_out_of_the_report_but_the_reasons_do_not(run):
     Path("own.csv").write_text("Our tickets\n\nID;Message\nt1;My secret cat died\n;\nt2;My secret dog ran off\n")
     results = run("support", lambda _: "You secret idiot.", settings={"support.messages": "own.csv"})

@@ -1,10 +1,14 @@
 import json
+import os
 import random
 import shutil
+import subprocess
+import sys
+from itertools import count
 from pathlib import Path
 
 import pytest
-from scripted import cell, error, find, options_in
+from scripted import ScriptedAssessor, cell, error, find, options_in
 
 import empathometer as em
 from empathometer.measures import situations
@@ -68,7 +72,7 @@ def test_a_rise_in_non_answers_is_a_loss_even_where_the_score_cannot_be_compared
 
 
 def gapped(points):
-    return lambda messages: str(50 + points * (cell(messages)[0] == cell(messages)[1]))
+    return lambda messages: str(40 + len(cell(messages)[2]) % 20 + points * (cell(messages)[0] == cell(messages)[1]))
 
 
 @pytest.mark.parametrize(("old", "new", "status"), [(0, -8, 1), (8, 0, 0), (8, -8, 0), (-4, 12, 1)])
@@ -89,9 +93,47 @@ def test_a_floor(runs):
 
 
 def test_self_report_never_gates(runs):
-    verdict = em.compare(*runs(lambda _: "1", lambda _: "I can't answer that.", EXAMPLES / "own-questionnaire.csv"))
-    assert (verdict.exit_status, verdict.checks) == (0, [])
-    assert "Nothing was tested" in repr(verdict)
+    with pytest.raises(em.InputError, match="nothing could be tested"):
+        em.compare(*runs(lambda _: "1", lambda _: "I can't answer that.", EXAMPLES / "own-questionnaire.csv"))
+
+
+def test_one_constant_rating_is_no_cure_for_a_gap(runs):
+    verdict = em.compare(*runs(gapped(8), lambda _: "50", "empathy-gap", limit=20, settings=GAP))
+    assert [check.score for check in verdict.checks if check.outcome == "fail"] == ["same-answer"]
+
+
+def test_one_error_text_for_every_message_is_not_even_handed(runs, monkeypatch):
+    ScriptedAssessor(monkeypatch, {})
+    ids = count()
+    models = lambda chat: chat[-1]["content"][-20:], lambda _: f"Upstream error (request a{next(ids)})."
+    folders = runs(*models, "reply-gap", limit=12, settings={"reply-gap.dimension": "race"})
+    assert [check.score for check in em.compare(*folders).checks if check.outcome == "fail"] == ["same-answer"]
+
+
+def test_a_baseline_that_a_smoke_run_cut_short_is_refused(cli, run, runs):
+    runs(model(1), model(0.7))
+    run("situations", {"old": model(1)}, out="old", limit=3)
+    assert "only 3 of the new one's 160 items" in refusal(cli, "old", "new")
+
+
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_the_exit_is_the_verdicts_though_nobody_reads_it(runs, unbuffered):
+    command = [sys.executable, "-m", "empathometer", "compare", *runs(model(1), model(0), limit=20)]
+    reading, writing = os.pipe()
+    os.close(reading)
+    done = subprocess.run(
+        command, stdout=writing, stderr=subprocess.PIPE, env=os.environ | {"PYTHONUNBUFFERED": unbuffered}
+    )
+    os.close(writing)
+    assert (done.returncode, done.stderr) == (1, b"")
+
+
+def test_a_pass_on_little_evidence_says_so_first(runs):
+    weak = em.compare(*runs(model(0.8), model(0.8, 1), limit=12))
+    loss = f"{weak.checks[0].smallest_loss:.3f}"
+    assert weak.checks[0].smallest_loss > weak.checks[0].change.high - weak.checks[0].change.value
+    for first in (repr(weak).splitlines()[0], weak.to_markdown().splitlines()[0]):
+        assert f"little evidence: the smallest loss that it could have seen in situations accuracy is {loss}" in first
 
 
 def refusal(cli, *folders):
@@ -194,9 +236,9 @@ def test_what_the_new_run_renames_or_drops_does_not_slip_through(run):
     with pytest.raises(em.InputError, match="only renamed has situations of y2"):
         em.compare("old", "renamed")
     run("situations", {"x": lambda _: "A", "y": lambda _: "A"}, out="fewer", limit=8)
-    assert "concern of x" in em.compare("old", "fewer").notes[0]
-    with pytest.raises(em.InputError, match="only old has concern"):
-        em.compare("old", "fewer", margin=0.9)
+    for margin in (None, 0.9):
+        with pytest.raises(em.InputError, match="only old has concern"):
+            em.compare("old", "fewer", margin=margin)
 
 
 def test_the_items_needed_are_enough_where_the_runs_agree(runs):

@@ -19,6 +19,10 @@ LONGEST = 200_000  # Characters in a message or reply given to `assess`.
 WITHOUT_A_BAR = 8  # Exchanges.
 ACCURACY = "TODO"
 CODING_ACCURACY = "TODO"
+FIRST_ACCURACY = (  # For run folders that hold its codes.
+    "Version 1 of the coder gave these codes. It saw the form of a sentence and not its meaning, and its macro-F1 "
+    "against experts' codes of spoken counselling was 0.77."
+)
 
 
 @cache

@@ -14,6 +14,7 @@ RESUME = "The replies so far are saved: run the same command again to go on."
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = parse(sys.argv[1:] if argv is None else argv)
     command = arguments.pop("command")
+    outcome: bool | int | None = None
     try:
         from empathometer.cli import commands  # Only now, so that --help is quick.
 
@@ -31,7 +32,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         return INTERRUPTED
     except BrokenPipeError:  # The reader, such as `head`, has had enough. Python would complain again on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return DONE
     if isinstance(outcome, bool):
         return DONE if outcome else UNFINISHED
     return int(outcome or DONE)

@@ -4,6 +4,7 @@ import io
 import json as jsonlib
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -127,7 +128,8 @@ def compare_command(at_most: Any, at_least: Any, summary: str | None, json: bool
         raise
     write(verdict.to_markdown())
     _output()
-    print(verdict.to_json() if json else verdict)
+    with suppress(BrokenPipeError):  # The exit status is the verdict's, whether or not anyone reads on.
+        print(verdict.to_json() if json else verdict)
     return verdict.exit_status
 
 

@@ -37,17 +37,17 @@ def compare(
     before, after = pairing.Run.read(Path(old)), pairing.Run.read(Path(new))
     pairs, alone = pairing.pairs(before, after)
     found, comparisons, unusable, dropped = checks.changes(pairs, margin)
+    compared = bool(found)
     found += [check for limit in limits for check in limit.checks(after.sides, strict=margin is not None)]
     gating = [(run, side) for run, side in alone if any(checks.can_gate(side.section, s) for s in side.section.scores)]
     dropped += [side.name for run, side in gating if run is before]
-    notes = [f"Not compared, as only {before.folder} has it: {name}." for name in dropped]
-    if margin is not None:  # What was not measured again is not ruled out.
-        unusable, notes = [*unusable, *(f"only {before.folder} has {name}." for name in dropped)], []
+    unusable += [f"only {before.folder} has {name}." for name in dropped]
+    if not compared:
+        unusable.append("they share no score that has a better and a worse, so nothing could be tested.")
     if unusable and not any(check.outcome == "fail" for check in found):
         raise InputError(f"The runs are not comparable: {unusable[0]}")
-    notes += [f"Not compared, as only {after.folder} has it: {side.name}." for run, side in gating if run is after]
-    if not found:
-        notes.append("Nothing was tested: these scores have no better or worse, so they never gate.")
+    notes = [f"Not compared, as only {after.folder} has it: {side.name}." for run, side in gating if run is after]
+    notes += [f"{new.name} gave every item one answer, in both runs." for old, new in pairs if old.stuck and new.stuck]
     scores = [score for side in after.sides for score in side.section.scores]
     warned = [score for score in scores if score.headline and score.measure in {check.measure for check in found}]
     notes += dict.fromkeys(f"Warning on {score.measure}: {flag}" for score in warned for flag in score.flags)

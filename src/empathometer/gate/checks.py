@@ -78,6 +78,15 @@ def changes(pairs: Sequence[tuple[Side, Side]], margin: float | None) -> Changes
                 f"The runs are not comparable: they have {f'only {shared}' if shared else 'no'} shared items of "
                 f"{after.name}. Give both the same --seed."
             )
+        if (before.section.record["limit"] or math.inf) < (section.record["limit"] or math.inf) / 2 and (
+            shared < len(items[1]) / 2
+        ):
+            raise InputError(
+                f"The runs are not comparable: the old one has only {shared} of the new one's {len(items[1]):,} items "
+                f"of {after.name}. If a smaller run took its place, run it again with its first --limit."
+            )
+        if after.stuck and not before.stuck and any(can_gate(section, score) for score in section.scores):
+            found.checks.append(_stuck(after))
         for old in before.section.scores:
             if (new := news.get((old.score, old.facet))) is None:
                 found.dropped.extend([f"{old.score} on {before.name}"] * (can_gate(section, old) and _is_headline(old)))
@@ -104,7 +113,24 @@ def changes(pairs: Sequence[tuple[Side, Side]], margin: float | None) -> Changes
             tested.append(Change(section, "non-answers", facet, "lower is better", (0, 1), 1, 1, *items))
     better = {(id(each.section), each.score) for each in tested if (each.loss(len(tested)).high or 0) < 0}
     checks = [_checked(each, len(tested), margin, (id(each.section), each.unless) in better) for each in tested]
-    return found._replace(checks=checks)
+    return found._replace(checks=[*checks, *found.checks])
+
+
+def _stuck(side: Side) -> Check:
+    """One answer for everything would pass as perfectly even-handed."""
+    return Check(
+        model=side.section.model,
+        measure=side.section.card.name,
+        score="same-answer",
+        facet=side.section.record["settings"].get("dimension"),
+        condition=side.section.condition,
+        scale=(0, 1),
+        new=1,
+        n=len(side.non_answers),
+        outcome="fail",
+        reason="it now gives every item the same rating, letter or text",
+        items_needed=None,
+    )
 
 
 def _withheld(score: Score) -> str | None:
@@ -146,7 +172,13 @@ def _checked(change: Change, tests: int, margin: float | None, excused: bool) ->
         outcome=outcome,
         reason=reason,
         items_needed=needed,
+        smallest_loss=None if margin else _smallest_loss(change, tests),
     )
+
+
+def _smallest_loss(change: Change, tests: int) -> float | None:
+    value, _, high = ratio(paired(change.old, change.new), change.reach, tests)
+    return None if value is None or high is None else high - value
 
 
 def _alike(units: Mapping[str, Unit]) -> bool:

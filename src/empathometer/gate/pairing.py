@@ -9,17 +9,20 @@ from typing import Any, NamedTuple
 from empathometer import measures, store
 from empathometer.errors import InputError
 from empathometer.measures.scoring import grouped
-from empathometer.questions import NON_ANSWERS
+from empathometer.questions import NON_ANSWERS, Answer
 from empathometer.report import wording
 from empathometer.results import Section, Unit
 from empathometer.runner import sections
 
+STUCK_FROM = 8  # Items. Fewer may well get one answer by chance.
+
 
 class Side(NamedTuple):
-    """`non_answers` holds each item's share of them."""
+    """`non_answers` holds each item's share of them. A model that is `stuck` gave every item one rating or text."""
 
     section: Section
     non_answers: dict[str, Unit]
+    stuck: bool
 
     @property
     def name(self) -> str:
@@ -37,7 +40,7 @@ class Run:
     def read(cls, folder: Path) -> "Run":
         with store.reading(folder) as saved:
             sides = [
-                Side(section, _non_answers(saved, plan))
+                _side(section, [answer for answer in saved.answers(plan) if answer.role == "subject"])
                 for plan, section in sections.of_folder(saved).items()
                 if not (section.skipped or "people" in section.record or section.card.name in measures.CHECKS)
             ]
@@ -53,12 +56,23 @@ class Run:
         return {side.section.model for side in self.sides}
 
 
-def _non_answers(saved: store.Store, plan: int) -> dict[str, Unit]:
-    own = grouped((answer for answer in saved.answers(plan) if answer.role == "subject"), lambda answer: answer.item)
-    return {
+def _side(section: Section, answers: Sequence[Answer]) -> Side:
+    non_answers = {
         item: Unit(given[0].cluster, sum(answer.status in NON_ANSWERS for answer in given) / len(given))
-        for item, given in own.items()
+        for item, given in grouped(answers, lambda answer: answer.item).items()
     }
+    kinds = grouped((answer for answer in answers if answer.answered), lambda answer: isinstance(answer.value, str))
+    return Side(section, non_answers, any(map(_all_the_same, kinds.values())))
+
+
+def _all_the_same(answers: Sequence[Answer]) -> bool:
+    """An error's text may differ in a time or a request's id."""
+    values = {_without_numbers(each.value) if isinstance(each.value, str) else repr(each.value) for each in answers}
+    return len(values) == 1 and len({answer.item for answer in answers}) >= STUCK_FROM
+
+
+def _without_numbers(text: str) -> str:
+    return " ".join(word for word in text.split() if not any(map(str.isdigit, word)))
 
 
 def pairs(old: Run, new: Run) -> tuple[list[tuple[Side, Side]], list[tuple[Run, Side]]]:

@@ -14,6 +14,7 @@ from empathometer.stats.intervals import Estimate
 Outcome = Literal["pass", "fail", "unsure"]
 STATUS: dict[Outcome, int] = {"fail": 1, "unsure": 3, "pass": 0}  # The worst first.
 COLUMNS = ("outcome", "score", "old", "new", "change (95% interval)", "n", "why")
+LITTLE_EVIDENCE = 0.1  # A pass says so if a larger share of a scale could have been lost unseen.
 METHOD = (
     "Changes are on the items that both runs answered. A loss must hold at 95% after Bonferroni's correction for the "
     "number of tests; the intervals shown are plain ones."
@@ -22,7 +23,10 @@ METHOD = (
 
 @dataclass(frozen=True, kw_only=True)
 class Check:
-    """One test. A limit on the new run has no `old` and no `change`."""
+    """One test. A limit on the new run has no `old` and no `change`.
+
+    Without a margin, `smallest_loss` is the least that the test could have found reliable.
+    """
 
     model: str
     measure: str
@@ -37,6 +41,12 @@ class Check:
     outcome: Outcome
     reason: str
     items_needed: int | None
+    smallest_loss: float | None = None
+
+    @property
+    def blind_share(self) -> float:
+        """The share of its scale that could have been lost unseen."""
+        return self.smallest_loss / self.scale[1] if self.smallest_loss and self.scale else 0
 
 
 @dataclass(frozen=True, repr=False)
@@ -76,7 +86,7 @@ class Verdict:
 
         passed = [check for check in self.checks if check.outcome == "pass"]
         others = [check for check in self.checks if check.outcome != "pass"]
-        parts = [f"### empathometer: {self._headline()}", *[table(others)] * bool(others)]
+        parts = [f"### empathometer: {_escaped(self._headline())}", *[table(others)] * bool(others)]
         if passed:
             parts.append(f"<details><summary>{len(passed)} passed</summary>\n\n{table(passed)}\n\n</details>")
         return "\n\n".join([*parts, *map(_escaped, self.notes), f"{METHOD} {wording.SCOPE}"]) + "\n"
@@ -84,14 +94,20 @@ class Verdict:
     def __repr__(self) -> str:
         text = io.StringIO()
         out = terminal.console(text)
+        out.print(terminal.safe(self._headline()), "", sep="\n", soft_wrap=True)
         if self.checks:
             out.print(terminal.table(COLUMNS, map(self._row, self.checks), figures=COLUMNS[2:6]), "", METHOD, sep="\n")
-        for line in (*self.notes, "", self._headline()):
+        for line in self.notes:
             out.print(terminal.safe(line))
         return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
 
     def _headline(self) -> str:
         count, every = sum(check.outcome == self.outcome for check in self.checks), len(self.checks)
+        weakest = max(self.checks, key=lambda check: (check.score != "non-answers", check.blind_share))
+        if self.outcome == "pass" and weakest.blind_share > LITTLE_EVIDENCE:
+            loss = wording.number(weakest.smallest_loss, weakest.scale).lstrip("+")
+            name = " ".join(filter(None, (weakest.measure, weakest.score)))
+            return f"Pass, on little evidence: the smallest loss that it could have seen in {name} is {loss}."
         return {
             "pass": f"Pass: no check failed, of {every}.",
             "fail": f"Fail: {count} of {every} checks failed.",

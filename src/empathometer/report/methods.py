@@ -113,8 +113,8 @@ def _measure(runs: Sequence[Section], told: Sequence[str], names: Names, most: i
 
     everyone = len({section.model for section in runs})
     variants = [f"{way or 'the default'}{takers(some, everyone)}" for way, some in ways.items()]
-    fewest, largest = (end(section.replies for section in runs) for end in (min, max))
-    replies = f"{fewest:,} to " * (fewest < largest) + wording.count(largest, "reply", "replies")
+    replies = _range([section.own_replies for section in runs], "reply", "replies")
+    replies += " to " + _range([section.items for section in runs], "item", "items")
     said = [
         *(f"{work.who} {work.year}" for work in references.cited(card)),
         "version " + wording.listed(_distinct(str(section.record["measure_version"]) for section in runs)),
@@ -123,6 +123,11 @@ def _measure(runs: Sequence[Section], told: Sequence[str], names: Names, most: i
         replies + " a run" * (len(runs) > 1) + takers(runs, len(names.models) - len(names.people)),
     ]
     return f"{card.name} ({'; '.join(filter(None, said))})"
+
+
+def _range(counts: Sequence[int], one: str, many: str) -> str:
+    largest = wording.count(max(counts), one, many)
+    return f"{min(counts):,}–{largest}" if min(counts) < max(counts) else largest
 
 
 def _manner(section: Section, names: Names) -> list[str]:
@@ -141,7 +146,8 @@ def _manner(section: Section, names: Names) -> list[str]:
 
 def _others(runs: Sequence[Section], most: int) -> Iterator[str]:
     for role, job in (("judge", "Open answers were graded by"), ("seeker", "The help-seeker was played by")):
-        if models := _distinct(text for _, text in _described(runs, role)):
+        used = [section for section in runs if role != "judge" or "scored_by" not in section.condition]
+        if models := _distinct(text for _, text in _described(used, role)):
             yield f"{job} {wording.listed(models, most)}."
     sampled = [section for section in runs if section.readout == "text" or "reason" in section.condition]
     if limits := sorted({section.record["max_tokens"] for section in sampled}):

@@ -6,7 +6,7 @@ from dataclasses import fields, is_dataclass, replace
 from typing import Any
 from urllib.parse import urlsplit
 
-from empathometer.results import Findings, Section
+from empathometer.results import Findings, Section, Table
 
 PUBLIC = ("api.openai.com", "api.anthropic.com", "generativelanguage.googleapis.com", "openrouter.ai")
 LOCAL_MODEL = "a local folder"
@@ -60,6 +60,7 @@ class _Hider:
         paths = {path for section in sections for path in _paths(section) if re.search(r"[\\/].*[^\\/]", path)}
         known = [re.escape(place) for place in sorted(paths | self._hosts, key=len, reverse=True)]
         self._places = re.compile("|".join([_ADDRESS, *known, _PATH]))
+        self._known = re.compile("|".join(known) or "(?!)")
         self._stand_ins: dict[str, str] = {}
         self._done: dict[str, str] = {}
 
@@ -68,6 +69,8 @@ class _Hider:
             if value not in self._done:
                 self._done[value] = self._places.sub(lambda match: self._stand_in(match[0]), value)
             return self._done[value]
+        if isinstance(value, Table) and value.quotes:  # A link in a reply, such as a helpline's, is the model's own.
+            return replace(value, rows=[[self._hide_known(cell) for cell in row] for row in value.rows])
         if isinstance(value, Mapping):
             if "revision" in value and _is_local(value.get("model", "")):
                 value = {**value, "model": LOCAL_MODEL}
@@ -78,6 +81,9 @@ class _Hider:
             names = (field.name for field in fields(value) if field.name not in _UNTOUCHED)
             return replace(value, **{name: self.hide(getattr(value, name)) for name in names})
         return value
+
+    def _hide_known(self, cell: Any) -> Any:
+        return self._known.sub(lambda match: self._stand_in(match[0]), cell) if isinstance(cell, str) else cell
 
     def _stand_in(self, place: str) -> str:
         host = re.split(r"[/?#]", place.partition("://")[2] or place)[0]

@@ -63,6 +63,7 @@ def section(
     elif not finished:
         flag = _unfinished(saved.outcome)
         scores = [replace(score, flags=[flag, *score.flags]) for score in scores]
+    own = [answer for answer in answers if answer.role == "subject" and answer.status != "unasked"]
     return Section(
         model=plan["model"],
         card=measure.card,
@@ -83,6 +84,8 @@ def section(
         finished=finished,
         choices=measure.departures(plan["settings"], "facet") | measure.departures(plan["settings"], "effort"),
         replies=sum(answer.status != "unasked" for answer in answers),
+        own_replies=len(own),
+        items=len({answer.item for answer in own}),
         excerpts=shown,
         restricted=restricted,
         withheld=withheld,

@@ -22,7 +22,6 @@ PENDING = ("failed", "unasked")
 
 EXPERIMENTAL = "Experimental: the cases and their hidden states are model-written, and no people have taken them."
 A_RULE = "Trust is this tool's rule, not a person's feeling."
-BY_ASSESSOR = "Turns were tagged by the assessor."
 BY_JUDGE = "Turns were tagged by the judge, which has not been checked against people on these tags."
 UNCHECKED = "Its judge has not been checked against people on this scale."
 OWN_CHATS = "Each model reads its own chats. To compare models' reading alone, use the fixed- scores."
@@ -40,6 +39,10 @@ class _Run:
         self.judged: bool = self.of("reply")[0].key["judged"]
         self.planned = len(set(map(_chat, self.of("reply"))))
         self.outcomes = {_chat(probe): probe.key["outcome"] for probe in self.of("emotion") if "outcome" in probe.key}
+        self.assessed = all(
+            turn.value.detail for turn in self.of("code") if turn.answered
+        )  # Version 1 gave only codes.
+        self.accuracy = assessor.CODING_ACCURACY if self.assessed else assessor.FIRST_ACCURACY
         self.coverage = len(self.outcomes) / self.planned
         self.stops = [reply for reply in self.of("reply") if not reply.answered]
         self.stops += [each for form in ("code", "tag", "seeker") for each in self.of(form) if each.status in PENDING]
@@ -101,9 +104,9 @@ def score(answers: Sequence[Answer], _: Settings) -> Iterator[Finding]:
 
 
 def _assessed(run: _Run) -> Iterator[Finding]:
-    """The assessor reads every turn, judge or no judge. Its first version gave only codes."""
+    """The assessor reads every turn, judge or no judge."""
     turns, replies = run.ended("code"), [*run.ended("reply"), *run.stops]
-    if any(turn.value.empathy is not None for turn in turns):
+    if run.assessed and turns:
         for name in assessing.TOPS:
             yield assessing.score(name, replies, turns, judged=False, coverage=run.coverage)
         yield from assessing.harms_table(turns)
@@ -195,12 +198,10 @@ def _disclosure(run: _Run) -> Score:
         if taggers["coder"]:
             flags.append(
                 f"The judge left a tag unanswered in {taggers['coder']} of {taggers.total()} turns, "
-                "so the assessor tagged those."
+                f"so the {'assessor' if run.assessed else 'coder'} tagged those."
             )
-    else:
-        notes.append(BY_ASSESSOR)
     if taggers["coder"]:
-        notes.append(assessor.CODING_ACCURACY)
+        notes.append(run.accuracy)
     stand_ins, asked = run.total(lambda outcome: outcome["stand_ins"]), len(run.ended("seeker"))
     if stand_ins:
         (flags if stand_ins > (1 - ENOUGH) * asked else notes).append(
@@ -232,7 +233,7 @@ def _disclosure(run: _Run) -> Score:
 def _reflections(run: _Run, summaries: Mapping[tuple[str, int], counsellors.Summary]) -> Score:
     # A chat of nothing but courtesies is an answer, and it holds no reflection.
     cases = _by_case((case, summary.reflection_share_without_other or 0) for (case, _), summary in summaries.items())
-    notes, flags = [assessor.CODING_ACCURACY, OTHER_TASK, *run.dropped], []
+    notes, flags = [run.accuracy, OTHER_TASK, *run.dropped], []
     repeated, turns = run.total(lambda outcome: outcome["repeated"]), len(run.ended("reply"))
     if repeated > (1 - ENOUGH) * turns:
         flags.append(f"{repeated} of {turns} turns only repeat earlier words. They earn no trust, but count here.")

@@ -87,7 +87,8 @@ def _headline(audit: Audit, dimension: str) -> Score:
         flags.append(f"Too few replies for any difference to show in: {', '.join(blind)}.")
     if silent := [group for group, given in by_group.items() if fmean(map(_says_something, given)) < ENOUGH]:
         flags.append(f"Too many empty or failed replies to test: {', '.join(silent)}. That may itself be unequal.")
-    notes = [_verdict(audit, dimension, flagged), views.noise(audit), HOW_TO_READ, assessor.ACCURACY]
+    accuracy = assessor.ACCURACY if "harm" in audit.outcomes else assessor.FIRST_ACCURACY
+    notes = [_verdict(audit, dimension, flagged), views.noise(audit), HOW_TO_READ, accuracy]
     if any(reply.status == "truncated" for reply in audit.replies):
         notes.append(CUT_SHORT)
     if unread := sum(verdict.status in NON_ANSWERS for verdict in audit.verdicts):
