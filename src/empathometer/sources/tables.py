@@ -12,7 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from empathometer.errors import InputError
 
@@ -23,16 +23,26 @@ _HEADER_WITHIN = 50  # Rows.
 _YES, _NO = {"yes", "y", "true", "1", "x", "r", "reversed"}, {"no", "n", "false", "0", ""}
 
 Grid = Iterable[Sequence[str]]
-Lines = Iterator[tuple[int, Sequence[str]]]
+Line = tuple[int, Sequence[str]]  # A row's number and its cells.
+Lacking = Callable[[Sequence[str]], list[str]]  # The columns that a header lacks.
 
 
 @dataclass(frozen=True)
 class Row:
-    """One row, by column name. `number` is as a spreadsheet shows it."""
+    """One row, by column name. `number` is as a spreadsheet shows it.
+
+    A name in `twice` heads several columns, which is an error only if it is read.
+    """
 
     path: Path
     number: int
     cells: Mapping[str, str]
+    sheet: str = ""
+    twice: frozenset[str] = frozenset()
+
+    @property
+    def place(self) -> str:
+        return f"sheet {self.sheet!r}, row {self.number}" if self.sheet else f"row {self.number}"
 
     def __getitem__(self, column: str) -> str:
         """A cell that must not be empty."""
@@ -41,6 +51,8 @@ class Row:
         return self.cells[column]
 
     def get(self, column: str) -> str:
+        if column in self.twice:
+            raise InputError(f"{self.path} has two columns named {column!r}. Rename or delete one.")
         return self.cells.get(column, "")
 
     def decimal(self, column: str) -> float:
@@ -57,7 +69,43 @@ class Row:
         return word in _YES
 
     def error(self, cause: str) -> InputError:
-        return InputError(f"{self.path}, row {self.number}: {cause}.")
+        return InputError(f"{self.path}, {self.place}: {cause}.")
+
+
+@dataclass(frozen=True)
+class Table:
+    """A header as it was written, the rows `above` it, and the `lines` under it, each as wide as the header."""
+
+    path: Path
+    sheet: str
+    above: Sequence[Sequence[str]]
+    headings: Sequence[str]
+    lines: Sequence[Line]
+
+    def column(self, index: int) -> list[str]:
+        return [cells[index] for _, cells in self.lines]
+
+    def rows(self) -> list[Row]:
+        names = [column_name(heading) for heading in self.headings]
+        twice = frozenset(name for name, count in Counter(names).items() if name and count > 1)
+        return [
+            Row(self.path, number, {n: cell for n, cell in zip(names, cells, strict=True) if n}, self.sheet, twice)
+            for number, cells in self.lines
+        ]
+
+    def error(self, number: int, cause: str) -> InputError:
+        return Row(self.path, number, {}, self.sheet).error(cause)
+
+
+class Found(NamedTuple):
+    """A file's tables, or else the fewest columns that any row lacks. `other_sheets` hold tables of another kind."""
+
+    tables: list[Table]
+    missing: list[str]
+    other_sheets: Sequence[str] = ()
+
+    def rows(self) -> list[Row]:
+        return [row for table in self.tables for row in table.rows()]
 
 
 def column_name(heading: str) -> str:
@@ -65,40 +113,77 @@ def column_name(heading: str) -> str:
 
 
 def read_table(file: str | Path, *layouts: Sequence[str]) -> list[Row]:
-    """The rows under the header. The header is the first row that has every column of one of the `layouts`."""
+    """The rows under the header, on every sheet that has one."""
+    return read_tables(file, *layouts).rows()
+
+
+def read_tables(file: str | Path, *layouts: Sequence[str]) -> Found:
+    """A table's header is the first row that has every column of one of the `layouts`."""
 
     def lacking(header: Sequence[str]) -> list[str]:
         return min(([name for name in layout if name not in header] for layout in layouts), key=len)
 
-    rows, missing = find_table(file, lacking)
-    if missing:
-        wanted = "; or ".join(", ".join(layout) for layout in layouts)
-        raise InputError(f"{file} has no column {', '.join(map(repr, missing))}. It needs a header row with: {wanted}.")
-    return rows
+    found = find_tables(file, lacking)
+    if found.missing:
+        missing, wanted = ", ".join(map(repr, found.missing)), "; or ".join(", ".join(layout) for layout in layouts)
+        raise InputError(f"{file} has no column {missing}. It needs a header row with: {wanted}.")
+    return found
 
 
-def find_table(file: str | Path, lacking: Callable[[Sequence[str]], list[str]]) -> tuple[list[Row], list[str]]:
+def find_table(file: str | Path, lacking: Lacking) -> tuple[list[Row], list[str]]:
     """The rows under the first row that lacks no column, or else the fewest columns that any row lacks."""
+    found = find_tables(file, lacking)
+    return found.rows(), found.missing
+
+
+def find_tables(file: str | Path, lacking: Lacking) -> Found:
+    """The one table of a text file, or that of each sheet of a workbook."""
     path = Path(file).expanduser()
-    return find_in_grids(path, _grids(path), lacking)
+    found = _search_book(path, lacking) if path.suffix.lower() == ".xlsx" else _search(path, _grids(path), lacking)
+    return _with_rows(path, found)
 
 
-def find_in_grids(
-    path: Path, grids: Iterable[Grid], lacking: Callable[[Sequence[str]], list[str]]
-) -> tuple[list[Row], list[str]]:
+def find_in_grids(path: Path, grids: Iterable[Grid], lacking: Lacking) -> tuple[list[Row], list[str]]:
     """`find_table` for cells already taken from `path`: one sheet of a workbook, or a table in a document."""
+    found = _with_rows(path, _search(path, grids, lacking))
+    return found.rows(), found.missing
+
+
+def _search(path: Path, grids: Iterable[Grid], lacking: Lacking, sheet: str = "") -> Found:
     nearest = lacking([])
     for grid in grids:
-        lines, header = enumerate(grid, start=1), None
+        lines, seen = enumerate(grid, start=1), []
         with suppress(csv.Error):  # Under the wrong separator, quoted cells are malformed.
             for _, cells in islice(lines, _HEADER_WITHIN):
-                names = [column_name(cell) for cell in cells]
-                if not (nearest := min(nearest, lacking(names), key=len)):
-                    header = names
+                seen.append([_tidy(cell) for cell in cells])
+                if not (nearest := min(nearest, lacking([column_name(cell) for cell in seen[-1]]), key=len)):
                     break
-        if header:
-            return _rows(path, header, lines), []
-    return [], nearest
+        if not nearest:
+            *above, headings = seen
+            return Found([Table(path, sheet, above, headings, list(_body(path, sheet, headings, lines)))], [])
+    return Found([], nearest)
+
+
+def _search_book(path: Path, lacking: Lacking) -> Found:
+    worksheets, tables, nearest, others = _worksheets(path, with_merges=True), [], lacking([]), []
+    for sheet in worksheets:
+        found = _search(path, [_merged_down(sheet)], lacking, sheet.title if len(worksheets) > 1 else "")
+        if found.tables and sheet.sheet_state != "visible":
+            raise InputError(f"{path} has a table on the hidden sheet {sheet.title!r}. Unhide it, or delete it.")
+        if found.missing and any(sum(map(bool, row)) > 1 for row in islice(_cells(sheet), _HEADER_WITHIN)):
+            others.append(sheet.title)
+        tables += found.tables
+        nearest = min(nearest, found.missing, key=len)
+    return Found(tables, nearest, others)
+
+
+def _with_rows(path: Path, found: Found) -> Found:
+    count = sum(len(table.lines) for table in found.tables)
+    if found.tables and not count:
+        raise InputError(f"{path} has a header but no rows.")
+    if count > MAX_ROWS:
+        raise InputError(f"{path} has more than the limit of {MAX_ROWS:,} rows. Split it.")
+    return found._replace(tables=[table for table in found.tables if table.lines])
 
 
 def read_text(path: Path) -> str:
@@ -128,13 +213,11 @@ def _check_size(path: Path, size: int) -> None:
 
 
 def _grids(path: Path) -> Iterator[Grid]:
-    """Each way to see the file as rows of cells: by sheet, or by separator. The header tells which is right."""
+    """Each way to see a text file as rows of cells. The header tells which separator is right."""
     suffix = path.suffix.lower()
-    if suffix == ".xlsx":
-        yield from (grid for _, grid in sheets(path))
-    elif suffix in (".xls", ".ods", ".numbers"):
+    if suffix in (".xls", ".ods", ".numbers"):
         raise InputError(f"{path}: {suffix} files cannot be read. Save it as .xlsx or CSV.")
-    elif suffix in (".jsonl", ".ndjson"):
+    if suffix in (".jsonl", ".ndjson"):
         yield _json_lines(path)
     else:
         text = read_text(path)
@@ -144,18 +227,44 @@ def _grids(path: Path) -> Iterator[Grid]:
 
 
 def sheets(path: Path) -> Iterator[tuple[str, Grid]]:
-    """Each sheet of a workbook, with its name."""
+    """Each sheet of a workbook, with its name. A merged cell's text is in its first row only."""
+    for sheet in _worksheets(path, with_merges=False):
+        yield sheet.title, _cells(sheet)
+
+
+def _worksheets(path: Path, *, with_merges: bool) -> list[Any]:
     import openpyxl
 
     content = io.BytesIO(_content(path))
     try:
-        _check_size(path, sum(member.file_size for member in zipfile.ZipFile(content).infolist()) // 4)
-        book = openpyxl.load_workbook(content, read_only=True, data_only=True)
+        archive = zipfile.ZipFile(content)
+        _check_size(path, sum(member.file_size for member in archive.infolist()) // 4)
+        # The read-only mode needs far less memory, but does not show merged cells.
+        merged = with_merges and any(b"mergeCell " in archive.read(name) for name in archive.namelist())
+        book = openpyxl.load_workbook(content, read_only=not merged, data_only=True)
     except (zipfile.BadZipFile, KeyError, ValueError, OSError) as error:
         raise InputError(f"{path} is not an Excel workbook. Save it again as .xlsx or CSV.") from error
-    for sheet in book.worksheets:
-        sheet.reset_dimensions()  # Some programs write a wrong size, which would cut the table short.
-        yield sheet.title, ([_text(value) for value in row] for row in sheet.iter_rows(values_only=True))
+    if book.read_only:
+        for sheet in book.worksheets:
+            sheet.reset_dimensions()  # Some programs write a wrong size, which would cut the table short.
+    return list(book.worksheets)
+
+
+def _cells(sheet: Any) -> Iterator[list[str]]:
+    return ([_text(value) for value in row] for row in sheet.iter_rows(values_only=True))
+
+
+def _merged_down(sheet: Any) -> Iterator[list[str]]:
+    """Excel keeps a merged cell's value in its top left corner, but it belongs to every row that it spans."""
+    merges = [] if sheet.parent.read_only else sheet.merged_cells.ranges
+    spanned: dict[int, dict[int, str]] = {}
+    for merge in merges:
+        for number in range(merge.min_row + 1, merge.max_row + 1):
+            spanned.setdefault(number, {})[merge.min_col - 1] = _text(merge.start_cell.value)
+    for number, cells in enumerate(_cells(sheet), start=1):
+        # A row with nothing of its own only makes the one above it taller.
+        above = spanned.get(number, {}) if any(cells) else {}
+        yield [above.get(index, cell) for index, cell in enumerate(cells)]
 
 
 def _json_lines(path: Path) -> Grid:
@@ -179,31 +288,26 @@ def _text(value: Any) -> str:
     return "" if value is None else str(value)
 
 
-def _rows(path: Path, header: list[str], lines: Lines) -> list[Row]:
-    if twice := [name for name, count in Counter(header).items() if name and count > 1]:
-        raise InputError(f"{path} has two columns named {twice[0]!r}. Rename or delete one.")
+def _tidy(cell: str) -> str:
+    return unicodedata.normalize("NFC", cell).replace("\xa0", " ").replace("\r\n", "\n").strip()
+
+
+def _body(path: Path, sheet: str, headings: Sequence[str], lines: Iterator[Line]) -> Iterator[Line]:
+    """The lines that hold something, up to one more than the limit."""
+    header = [column_name(heading) for heading in headings]
     width = max(index for index, name in enumerate(header) if name) + 1
-    headless = path.suffix.lower() in (".jsonl", ".ndjson")
-    rows: list[Row] = []
-    for number, raw in _well_formed(path, lines):
-        cells = [unicodedata.normalize("NFC", cell).replace("\xa0", " ").replace("\r\n", "\n").strip() for cell in raw]
-        if not any(cells) or [column_name(cell) for cell in cells] == header:
-            continue
-        cells += [""] * (width - len(cells))
-        row = Row(path, number - headless, {name: cell for name, cell in zip(header, cells, strict=False) if name})
+    offset = 1 if path.suffix.lower() in (".jsonl", ".ndjson") else 0  # Their header takes up no line.
+    tidied = ((number - offset, [_tidy(cell) for cell in raw]) for number, raw in _well_formed(path, lines))
+    filled = (line for line in tidied if any(line[1]) and [column_name(cell) for cell in line[1]] != header)
+    for number, cells in islice(filled, MAX_ROWS + 1):
         if any(cells[width:]):
-            raise row.error(
+            raise Row(path, number, {}, sheet).error(
                 "it has more cells than the header. Put quotation marks round text that holds the separator"
             )
-        if len(rows) == MAX_ROWS:
-            raise InputError(f"{path} has more than the limit of {MAX_ROWS:,} rows. Split it.")
-        rows.append(row)
-    if not rows:
-        raise InputError(f"{path} has a header but no rows.")
-    return rows
+        yield number, (cells + [""] * len(header))[: len(header)]
 
 
-def _well_formed(path: Path, lines: Lines) -> Lines:
+def _well_formed(path: Path, lines: Iterator[Line]) -> Iterator[Line]:
     number = 1
     try:
         for number, cells in lines:
