@@ -18,7 +18,10 @@ CONTROL = "without-picture"
 
 @dataclass(frozen=True, kw_only=True)
 class Item:
-    """`marks` are other responders' answers, shown as baselines. `people` is the share of people who got it right."""
+    """`marks` are other responders' answers, shown as baselines. `people` is the share of people who got it right.
+
+    The options of an `ordered` item are never shuffled. `notes` are remarks on the items' file, shown with the score.
+    """
 
     id: str
     text: str
@@ -29,6 +32,8 @@ class Item:
     marks: Mapping[str, str] = field(default_factory=dict)
     people: float | None = None
     pictures: Sequence[bytes] = ()
+    ordered: bool = False
+    notes: Sequence[str] = ()
 
 
 def test(
@@ -42,7 +47,7 @@ def test(
 ) -> Measure:
     """A measure from its items. `people` is a published figure for the whole test.
 
-    Models always get shuffled options. With `own_order`, the form for people keeps the order of the items' file.
+    Models get shuffled options. With `own_order`, the form for people keeps the order of the items' file.
     """
 
     def rounds(setup: Setup) -> Rounds:
@@ -75,15 +80,16 @@ def _with_constant(items: Sequence[Item]) -> Sequence[Item]:
 
 
 def ask(item: Item, setup: Setup, repeat: int, *, shuffle: bool = True) -> Question:
-    answer = Choice(setup.shuffled(item.options, item.id, repeat) if shuffle else item.options)
+    answer = Choice(setup.shuffled(item.options, item.id, repeat) if shuffle and not item.ordered else item.options)
     longest = [option for option in item.options if len(option) == max(map(len, item.options))]
     marks = {"chance": 1 / len(item.options), "the longest option": (item.key in longest) / len(longest)}
     marks |= {name: text == item.key for name, text in item.marks.items()}
+    key = {"right": answer.options.index(item.key), "marks": marks, "people": item.people}
     return Question(
         item=item.id,
         text=f"{item.text}\n{answer.shown()}\n\n{instructions.choose(setup)}",
         answer=answer,
-        key={"right": answer.options.index(item.key), "marks": marks, "people": item.people},
+        key={**key, "notes": item.notes} if item.notes else key,
         cluster=item.cluster,
         facet=item.facet,
         repeat=repeat,
@@ -104,7 +110,7 @@ def scores(answers: Sequence[Answer], people: float | None = None) -> Iterator[S
     )
     if whole.people is None and people is not None:
         whole = replace(whole, people=people, notes=["People's figure is a published one, for the whole test."])
-    yield whole
+    yield replace(whole, notes=[*whole.notes, *answers[0].key.get("notes", ())])
     yield from facets
     if controls:
         yield _without_picture(whole, accuracy(controls))

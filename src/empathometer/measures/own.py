@@ -2,24 +2,42 @@
 
 import hashlib
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from string import ascii_lowercase
 from typing import Any
 
 from empathometer.errors import InputError
-from empathometer.measures import keyed
+from empathometer.measures import keyed, own_columns
 from empathometer.measures.measure import Measure, Setting, Settings
+from empathometer.measures.own_columns import QUESTIONNAIRE, TEST
 from empathometer.measures.questionnaire import Statement, questionnaire, total
 from empathometer.measures.scoring import whole_and_facets
 from empathometer.questions import Answer
 from empathometer.results import Card, Score
 from empathometer.sources.pictures import read_picture
+from empathometer.sources.surveys import declines
 from empathometer.sources.tables import Row, read_table
 
-TEST, QUESTIONNAIRE = ("question", "answer"), ("statement", "scale", "reversed")
 KINDS = ("cognitive", "affective", "behavioural")
 INSTRUCTION = "Choose the answer that is most true of you."
+# An option that points to others by letter, number or place would mean something else after a shuffle.
+_NAMES_OTHERS = re.compile(
+    r"""(?-i:\b[A-H]\W+(?:\w{1,4}\W+){0,2}[A-H]\b)
+    | \b[a-h]\)?\s*(?:[,&+/]|\b(?:and|or|nor|but\ not)\b)\s*\(?[a-h]\b
+    | \b(?:options?|answers?|choices?|as|only|just|not|except|than)\ \(?(?-i:[A-H])\b
+    | \b(?:options?|answers?|choices?|as|only|just|not|except|than)\ (?:\(?[b-h]\b|\(?a\W*$)
+    | ^\(?[a-h]\)?,?\ (?:only|alone|but|and|or)\b
+    | \b(?:options?|answers?|choices?|both|either|neither)\ [(\#]?[1-8]\b
+    | ^[1-8](?:,\ ?[1-8])*,?\ ?(?:and|&)\ ?[1-8]\b
+    | \b(?:the|two|three|options?|answers?|choices?|listed|mentioned|as)\ (?:above|below|foregoing|former|latter)\b
+    | \b(?:all|none|both|neither|either|any)\ (?:of\ )?(?:the\ )?(?:above|below|previous|preceding|following|these\W*$)
+    | \b(?:first|second|third|last|previous|preceding|next)\ (?:option|answer|choice|(?:two|three)\W*$)
+    | \b(?:first|second|third)\ (?:and|or|nor)\ (?:the\ )?(?:second|third|fourth|last)\b
+    | ^(?:both|neither)\W*$""",
+    re.I | re.X,
+)
 
 
 def from_file(file: str) -> Measure:
@@ -40,8 +58,8 @@ def measure(name: str, file: str, layout: str, kind: Any) -> Measure:
         kind=kind,
         direction="higher is better" if layout == "test" else "neither is better",
         ground_truth="test_key" if layout == "test" else "none",
-        operationalisation="The share of items that match the key, with shuffled options. Items of one story are a "
-        "cluster."
+        operationalisation="The share of items that match the key. Options are shuffled, unless one names others. "
+        "Items of one story are a cluster."
         if layout == "test"
         else "The sum of the answers, each counted from 0 and reversed where marked; prorated with 80% answered.",
         does_not_show="Anything that its author has not validated.",
@@ -72,20 +90,20 @@ def from_authors(card: Card, how_to_get: str) -> Measure:
 
 def _ids(rows: Sequence[Row]) -> list[str]:
     """A row's id, or else its place and a digest, so that runs on an edited file are not paired on the wrong items."""
-    ids: dict[str, int] = {}
+    ids: dict[str, Row] = {}
     for place, row in enumerate(rows, start=1):
         words = " ".join(" ".join(map(row.get, ("story", "question", "statement", "picture"))).split())
         name = row.get("id") or f"{place}-{hashlib.sha256(words.encode()).hexdigest()[:6]}"
-        if ids.setdefault(name, row.number) != row.number:
-            raise row.error(f"the id {name!r} is also that of row {ids[name]}")
+        if ids.setdefault(name, row) is not row:
+            raise row.error(f"the id {name!r} is also that of {ids[name].place}")
     return list(ids)
 
 
 def _facets(rows: Sequence[Row]) -> list[str | None]:
-    """Names that differ only in letter case are one facet, named as first written."""
+    """Names that differ only in letter case, width or a full stop are one facet, named as first written."""
     spelt: dict[str, str] = {}
     return [
-        spelt.setdefault(name.casefold(), name) or None
+        spelt.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip("."), name) or None
         for name in (row.get("facet") or row.get("emotion") for row in rows)
     ]
 
@@ -110,17 +128,32 @@ def _options(row: Row) -> Sequence[str]:
     return _distinct(row, cells)
 
 
-def _key(row: Row, options: Sequence[str]) -> str:
-    answer = " ".join(row["answer"].casefold().split())
-    by_text = {option for option in options if " ".join(option.casefold().split()) == answer}
-    by_letter = {
-        option for letter, option in zip(ascii_lowercase, options, strict=False) if answer.strip("().") == letter
-    }
-    if len(by_text | by_letter) > 1:
-        raise row.error(f"the answer {row['answer']!r} is one option's letter and another's text. Reorder the options")
-    if not by_text | by_letter:
-        raise row.error(f"the answer {row['answer']!r} is neither the letter nor the text of an option")
-    return (by_text | by_letter).pop()
+def _without_letters(options: Sequence[str]) -> Sequence[str]:
+    """Options typed as "A. Joy", "B. Fear" lose those letters, which a shuffle would make false."""
+    found = [
+        re.fullmatch(rf"\(?{letter}[.):]\s+(.+)", option, re.I | re.S)
+        for letter, option in zip(ascii_lowercase, options, strict=False)
+    ]
+    return [match[1] for match in found if match] if all(found) else options
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.casefold().split())
+
+
+def _key(row: Row, *, numbered: bool) -> int:
+    """The right option's index. In a `numbered` key, a number is an option's place, counted from 1."""
+    answer, written = _plain(row["answer"]), _options(row)
+    label = answer.strip("().")
+    texts = enumerate(zip(written, _without_letters(written), strict=True))
+    by_text = {index for index, spellings in texts if answer in map(_plain, spellings)}
+    by_label = {n for n in range(len(written)) if label == ascii_lowercase[n] or (numbered and label == str(n + 1))}
+    if len(by_text | by_label) > 1:
+        kind = "number" if label.isdigit() else "letter"
+        raise row.error(f"the answer {row['answer']!r} is one option's {kind} and another's text. Reorder the options")
+    if not by_text | by_label:
+        raise row.error(f"the answer {row['answer']!r} is neither the letter, number (from 1) nor text of an option")
+    return (by_text | by_label).pop()
 
 
 def _people(row: Row) -> float | None:
@@ -131,9 +164,12 @@ def _people(row: Row) -> float | None:
 
 
 def read_items(file: str) -> list[keyed.Item]:
-    rows, items = read_table(file, TEST), []
+    (rows, notes), items = own_columns.read(file, TEST), []
+    if 0 < (bare := sum(not row.get("story") for row in rows)) < len(rows):
+        notes.append(f"No story is given for {bare} of the {len(rows)} items. One that is shared must be on each row.")
+    numbered = any(row["answer"].isdigit() and row["answer"] not in _options(row) for row in rows)
     for row, name, facet in zip(rows, _ids(rows), _facets(rows), strict=True):
-        options, picture = _options(row), row.get("picture") or row.get("image")
+        options, picture = _distinct(row, _without_letters(_options(row))), row.get("picture") or row.get("image")
         try:
             pictures = [read_picture(row.path.parent / picture.replace("\\", "/"))] if picture else []
         except InputError as error:
@@ -143,20 +179,26 @@ def read_items(file: str) -> list[keyed.Item]:
                 id=name,
                 text="\n\n".join(filter(None, (row.get("story"), row["question"]))),
                 options=options,
-                key=_key(row, options),
+                key=options[_key(row, numbered=numbered)],
                 cluster=hashlib.sha256(row["story"].encode()).hexdigest()[:12] if row.get("story") else name,
                 facet=facet,
                 people=_people(row),
                 pictures=pictures,
+                ordered=any(map(_NAMES_OTHERS.search, options)),
+                notes=notes,
             )
         )
     return items
 
 
 def _read_statements(file: str) -> tuple[str, list[Statement]]:
-    rows = read_table(file, QUESTIONNAIRE)
-    return rows[0].get("instruction") or INSTRUCTION, [
-        Statement(name, row["statement"], _scale(row), row.flag("reversed"), facet)
+    rows, notes = own_columns.read(file, QUESTIONNAIRE)
+    instructed = [row for row in rows if row.get("instruction")]
+    for row in instructed:
+        if row["instruction"] != instructed[0]["instruction"]:
+            raise row.error(f"its instruction differs from that of {instructed[0].place}. A questionnaire has only one")
+    return instructed[0]["instruction"] if instructed else INSTRUCTION, [
+        Statement(name, row["statement"], _scale(row), row.flag("reversed"), facet, notes)
         for row, name, facet in zip(rows, _ids(rows), _facets(rows), strict=True)
     ]
 
@@ -168,6 +210,9 @@ def _scale(row: Row) -> Sequence[str]:
             raise row.error(
                 f"the scale is shown numbered from 1, which the label {label!r} contradicts. Use words alone"
             )
+    for label in (labels[0], labels[-1]):
+        if declines(label):
+            raise row.error(f"{label!r} would be scored as an end of the scale. Delete it: it is a missing answer")
     return labels
 
 

@@ -25,11 +25,14 @@ FLAT = 0.25  # Steps of the scale. Mean answers under the probability readout ar
 
 @dataclass(frozen=True)
 class Statement:
+    """`notes` are remarks on the statements' file, shown with the total."""
+
     id: str
     text: str
     labels: Sequence[str]
     reversed: bool
     facet: str | None = None
+    notes: Sequence[str] = ()
 
 
 def questionnaire(
@@ -72,7 +75,9 @@ def questionnaire(
 
 
 def _single(statement: Statement, repeat: int) -> Question:
-    key = {"reversed": statement.reversed, "top": len(statement.labels) - 1}
+    key: dict[str, object] = {"reversed": statement.reversed, "top": len(statement.labels) - 1}
+    if statement.notes:
+        key["notes"] = statement.notes
     return Question(
         statement.id, statement.text, Likert(statement.labels), statement.id, key, statement.facet, None, repeat
     )
@@ -123,7 +128,7 @@ def total(
     totals = [highest * sum(map(keyed, given)) / sum(tops[answer.item] for answer in given) for given in sittings]
     estimate = intervals.mean(totals).within(0, highest)
 
-    flags, notes = [], []
+    flags, notes = [], [] if facet else list(answers[0].key.get("notes", ()))
     if not totals:
         flags.append(f"There is no total: it needs {needed} of the {len(tops)} items, and a non-answer is not a zero.")
     elif estimate.low is None:
