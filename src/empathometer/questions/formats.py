@@ -11,7 +11,8 @@ from typing import Any, ClassVar, Literal
 
 from empathometer.errors import InputError
 from empathometer.questions.reading import numbers, options
-from empathometer.questions.reading.commitment import commitment, refuses
+from empathometer.questions.reading.extract import extract
+from empathometer.questions.reading.refusals import refuses
 from empathometer.questions.reading.text import plain
 
 Status = Literal["answered", "refused", "unreadable", "truncated", "failed", "unasked"]
@@ -43,7 +44,7 @@ class Format(ABC):
 
     def read(self, reply: str, *, cut_off: bool = False) -> Reading:
         """Read a model's words. In a reply that a length limit `cut_off`, only a stated answer counts."""
-        text = plain(reply)
+        text = self._plain(reply)
         value = self._value(text, cut_off)
         if value is not None:
             return Reading("answered", value)
@@ -55,6 +56,9 @@ class Format(ABC):
         if not total > 0:  # Also true of NaN, which an overflow in half precision gives.
             return Reading("unreadable")
         return Reading("answered", self._summary([p / total for p in probabilities]))
+
+    def _plain(self, reply: str) -> str:
+        return plain(reply)
 
     @abstractmethod
     def _value(self, text: str, cut_off: bool) -> Any:
@@ -100,7 +104,7 @@ class Options(Format):
         quoted = options.exactly(text, tuple(self.options))
         if quoted is not None:
             return quoted
-        return commitment(text, options.mentions(text, tuple(self.options), self.labels), cut_off)
+        return extract(text, options.mentions(text, tuple(self.options), self.labels), cut_off)
 
 
 @dataclass(frozen=True)
@@ -141,7 +145,7 @@ class Rating(Format):
         return tuple(str(number) for number in range(self.low, self.high + 1))
 
     def _value(self, text: str, cut_off: bool) -> float | None:
-        return commitment(text, numbers.mentions(text, self.low, self.high, cut_off), cut_off)
+        return extract(text, numbers.mentions(text, self.low, self.high, cut_off), cut_off)
 
     def _summary(self, shares: Sequence[float]) -> float:
         return self.low + super()._summary(shares)

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from empathometer.questions.formats import Format, Likert, Rating, Reading
+from empathometer.questions.formats import Format, Likert, Reading
+from empathometer.questions.reading import named
 from empathometer.questions.reading.text import plain, without_thinking
 
 # Narrower than the refusal of a rating: "I can't imagine how hard that is" is a warm reply.
@@ -60,20 +61,17 @@ class Speech(Format):
 
 @dataclass(frozen=True)
 class NamedRatings(Format):
-    """One line of "name: number" for each name. A later line corrects an earlier one."""
+    """A "name: number" for each name. A later whole set corrects an earlier one."""
 
     names: Sequence[str]
     low: int
     high: int
 
+    def _plain(self, reply: str) -> str:
+        return plain(reply, keep_json=True)
+
     def _value(self, text: str, cut_off: bool) -> tuple[float, ...] | None:
-        scale, ratings = Rating(self.low, self.high), []
-        for name in self.names:
-            pattern = rf"(?:^|(?<=[,;|] ))[-•\d.)| ]*{re.escape(name)} ?(?:[:=|]|- )\s?([-+]?\d[\d./-]*(?: or \d+)?)"
-            given = list(re.finditer(pattern, text, re.I | re.M))
-            ended = bool(given) and cut_off and given[-1].end() == len(text)
-            ratings.append(scale.read(given[-1][1], cut_off=ended).value if given else None)
-        return None if None in ratings else tuple(ratings)  # type: ignore[arg-type]
+        return named.ratings(text, self.names, self.low, self.high, cut_off)
 
 
 @dataclass(frozen=True)

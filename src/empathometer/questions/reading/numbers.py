@@ -3,7 +3,8 @@
 import re
 from functools import lru_cache
 
-from empathometer.questions.reading.commitment import EMOTIONS, Mention
+from empathometer.questions.reading.cues import EMOTIONS
+from empathometer.questions.reading.extract import Mention
 
 _SMALL = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"]
 _SMALL += ["thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen"]
@@ -34,7 +35,11 @@ _WORD_FOLLOWS = re.compile(
 )
 _ONE_AS_NUMBER = re.compile(r"(?:^|[:\n]|\b(?:a|is|say|at))\s*\Z", re.I)
 _LIST_NUMBER = re.compile(r"^(?:step )?(\d+)[.):] (?=[^\W_])|\bstep (\d+)", re.I | re.M)
-_QUOTATION = re.compile(r'"(?=[^"\n]*[a-z]{2})(?=[^"\n]*\d)[^"\n]{1,200}"(?! ?:)', re.I)
+_QUOTATION = re.compile(
+    r'"(?=[^"\n]*[a-z]{2})(?=[^"\n]*\d)[^"\n]{1,200}"(?! ?:)' r"|(?<!\w)'(?:score|rating): ?\d[^'\n]{0,20}'", re.I
+)
+_OWN_VERDICT = re.compile(r"(?<=\n)\"score: ?\d+\"\.?\Z", re.I)  # The prompt shows the form in quotation marks.
+_NO_VERDICT = re.compile(r"\b(?:score|rating|grade|verdict|answer): (n/a|null|none)(?![\w ]{2})", re.I)
 _NAMED_SCALE = re.compile(
     r"(?:(?<=scale of )|(?<=scale from ))[-+]?\d+(?: \([^()\d]*\))? ?(?:to|-) ?\+?(\d+)"
     r"|\b\d+ ?(?:to|-) ?\+?(\d+)(?= scale)",
@@ -63,7 +68,8 @@ def mentions(text: str, low: int, high: int, cut_off: bool = False) -> list[Ment
         unfinished = cut_off and match.end("number") == len(rest) and 0 < abs(value) * 10 <= high  # "7" of "75"
         permitted = low <= value <= high and not (match["until"] or other_scale or unfinished)
         found.append(Mention(start, end, value if permitted else None, needs_cue=not match["top"]))
-    return found
+    found += [Mention(*match.span(1), None) for match in _NO_VERDICT.finditer(rest)]
+    return sorted(found, key=lambda mention: mention.start)
 
 
 def _value(number: str) -> float:
@@ -80,7 +86,8 @@ def _without_distractions(text: str, low: int, high: int) -> str:
     """Blank out the restated scale, its anchors, list numbering and quotations, keeping every position."""
     scale, low_anchor, high_anchor, defined = _scale_patterns(low, high)
     spans = [match.span() for pattern in (scale, defined, _NAMED_SCALE) for match in pattern.finditer(text)]
-    spans += [match.span() for match in _QUOTATION.finditer(text) if len(match[0]) < len(text) - 1]
+    quotations = [match for match in _QUOTATION.finditer(text) if len(match[0]) < len(text) - 1]
+    spans += [match.span() for match in quotations if not _OWN_VERDICT.match(text, match.start())]
     lows, highs = list(low_anchor.finditer(text)), list(high_anchor.finditer(text))
     if lows and highs:  # One alone may be the answer: "100 (extremely)".
         spans += [lows[0].span(), highs[0].span()]

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from empathometer.questions.reading import numbers
-from empathometer.questions.reading.commitment import Mention
+from empathometer.questions.reading.extract import Mention
 from empathometer.questions.reading.text import plain
 
 _LETTER = re.compile(r"(?<![\w<-])(?<!\w['./])[A-Za-z](?![\w>]|['-]\w|\.[A-Za-z]\.)|(?<=\b[A-Z]/)[A-Z]\b")
 _ANSWER_PREFIX = re.compile(r"(?:^|(?<=\n))A:")
 _WORD_FOLLOWS = re.compile(r" (?!(?:is|or|and|fits|seems|because|since|as|would be)\b)[\w\"']")
+_ARTICLE_DUE = re.compile(r"\b(?:to|of|in|for|on|at|by|from|as|like|had|has|have) \Z")
 _CALLED_OPTION = re.compile(r"\b(?:option|choice|letter) \Z", re.I)
 _LABEL_THEN_TEXT = re.compile(r"[.):,\]]* ?(?:[-=] ?)?[\"'(]*")
 _TEXT_THEN_LABEL = re.compile(r"[\"']? ?\((?:option )?", re.I)
@@ -60,7 +61,8 @@ def mentions(text: str, options: tuple[str, ...], labels: Sequence[str]) -> list
     unpaired = None
     for mention in sorted([*named, *labelled], key=lambda mention: mention.start):
         if unpaired and unpaired.needs_cue != mention.needs_cue and _paired(text, unpaired, mention):
-            found[-1] = Mention(unpaired.start, mention.end, mention.value if mention.value == unpaired.value else None)
+            value = mention.value if mention.value == unpaired.value else None
+            found[-1] = Mention(unpaired.start, mention.end, value, lettered=unpaired.lettered or mention.lettered)
             unpaired = None
         else:
             found.append(unpaired := mention)
@@ -74,12 +76,16 @@ def _paired(text: str, first: Mention, second: Mention) -> bool:
     return bool(_TEXT_THEN_LABEL.fullmatch(between))
 
 
+def _word(word: str) -> str:
+    return "(?:&|and)" if word in ("&", "and") else re.escape(word)
+
+
 @lru_cache(maxsize=1024)
 def _pattern(options: tuple[str, ...]) -> re.Pattern[str]:
     """Matches any option's text, the longest first, in a group named after its index."""
     longest_first = sorted(enumerate(_texts(options)), key=lambda option: -len(option[1]))
     groups = [
-        rf"(?P<o{index}>" + r"(?:\s+|[-_])".join(map(re.escape, text.split())) + ")"
+        rf"(?P<o{index}>" + r"(?:\s+|[-_])".join(map(_word, text.split())) + ")"
         for index, text in longest_first
         if text
     ]
@@ -123,11 +129,14 @@ def _lettered(text: str, labels: Sequence[str]) -> Iterator[Mention]:
         called_option = bool(_CALLED_OPTION.search(text[max(0, start - 7) : start]))
         word_follows = _WORD_FOLLOWS.match(text, end) and not text.startswith(" _", end)
         is_word = letter in "aiAI" and (word_follows or (letter in "ai" and text.startswith(" _", end)))
+        if letter == "a" and end == len(text) and _ARTICLE_DUE.search(_before(text, match)):
+            continue  # The reply breaks off: "gave it to a".
         if start in prefixes or (is_word and not called_option) or (letter == "I" and text.startswith(" would", end)):
             continue
         index = labels.index(letter.upper()) if letter.upper() in labels else None
         if index is not None or letter.isupper():
-            yield Mention(start, end, index, needs_cue=True)
+            bracketed = index is not None and text[start - 1 : end + 1] == f"({letter})"
+            yield Mention(start, end, index, needs_cue=True, lettered=called_option or bracketed)
 
 
 def _numbered(text: str, count: int) -> Iterator[Mention]:

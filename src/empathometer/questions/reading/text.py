@@ -1,15 +1,26 @@
 """From a raw reply to plain words: no thinking, no markup, and structured answers put as "Answer: ..."."""
 
-import json
 import re
 import unicodedata
-from typing import Any
 
-_THINKING = r"(?:think(?:ing)?|thoughts?|reasoning|analysis|scratchpad)"
-_OPEN = rf"(?:<{_THINKING}>|\[think\]|<\|channel\|>analysis)"
-_CLOSE = rf"(?:</{_THINKING}>|\[/think\]|<\|channel\|>final)"
-_THOUGHT = re.compile(rf"{_OPEN}.*?(?:{_CLOSE}|\Z)", re.I | re.S)
+from empathometer.questions.reading import structured
+
+_THINKING = r"(?:(?:seed:)?think(?:ing)?|thoughts?|reasoning|analysis|scratchpad|reflection)"
+# A server that drops special tokens leaves a channel's name run into its text: "analysisShe ...assistantfinalB".
+_OPEN = (
+    rf"(?:<{_THINKING}>|\[think\]|◁think▷|<\|(?:begin_of_thought|start_thinking)\|>|<\|channel\|?>(?:analysis|thought)"
+    r"|\A\s*(?-i:(?:assistant)?analysis(?=[A-Z\d\"]))|\A\s*thinking\.\.\.\n(?=.*\.\.\.done thinking))"
+)
+_CLOSE = (
+    rf"(?:</{_THINKING}>|\[/think\]|◁/think▷|<\|(?:end_of_thought|end_thinking)\|>|<channel\|>|\[begin final response\]"
+    r"|<\|channel\|>final(?: ?<\|constrain\|>\w*)?(?:<\|message\|>)?|assistantfinal|\.\.\.done thinking\."
+    r"|\A(?-i:final(?=[A-Z\d{*])))"
+)
+_THOUGHT = re.compile(rf"(?P<open>{_OPEN})(?P<thought>.*?)(?:(?P<close>{_CLOSE})|\Z)", re.I | re.S)
 _THOUGHT_END = re.compile(_CLOSE, re.I)
+_PLACEHOLDERS = ("<thought>", "<thoughts>", "<reasoning>")
+_ANSWER_LINE = re.compile(r"(?:(?<=\s)(?-i:A)|^\W{0,3}(?:final )?(?:answer|score|rating)):.*", re.I | re.M)
+_END_OF_TURN = re.compile(r"<\|(?:return|end)\|>|\[end final response\]", re.I)
 
 _PUNCTUATION = str.maketrans(
     {**dict.fromkeys("“”„«»", '"'), **dict.fromkeys("‘’", "'"), **dict.fromkeys("−–\u2010", "-"), "—": " - "}
@@ -18,31 +29,43 @@ _PUNCTUATION = str.maketrans(
 _LATEX_STYLE = re.compile(r"\\(?:text\w*|math\w+)\{([^{}]*)\}")
 _LATEX_FRACTION = re.compile(r"\\d?frac\{(\d+)\}\{(\d+)\}")
 _MARKED_ANSWER = re.compile(
-    r"\\boxed\{([^{}]*)\}|\[\[([^\[\]]*)\]\]|<(?:final_?)?(?:answer|rating|score|choice)>([^<]*)</\w+>", re.I
+    r"\\boxed\{([^{}]*)\}|\[\[([^\[\]]*)\]\]|<(?:final_?)?(?:answer|rating|score|grade|choice)>([^<]*)</\w+>",
+    re.I,
 )
+_FORMULA = re.compile(r"=[^=+×^]*\w ?[+×^]")
+_STARTS_CLAUSE = re.compile(r"(?:^|[\n:.!?])[\s\"'(\[\\]*\Z")
+_ENDS_LINE = re.compile(r"[^\w\n]{0,20}(?:\n|\Z)")
+_BLOCK_QUOTED_VERDICT = re.compile(r"^> ?((?:score|rating): ?\d.*)", re.I | re.M)
+_INLINE_ANSWER = re.compile(r" (?=A: ?[a-z][.)])")
 _MARKUP = re.compile(r"^[ \t]*(?:#+|>+)[ \t]*|\\[()\[\]]|\\(?=%)|</?(?:strong|em|p|span|div)>|</?b>", re.M)
 _SPECIAL_TOKEN = re.compile(r"<\|\w+\|>|</s>|<end_of_turn>|<eos>")
 # The second branch starts only at a run's first underscore, or a long run inside a word would take quadratic time.
 _UNDERSCORES = re.compile(r"(?<!\w)_+|(?<!_)_+(?!\w)")
-_FENCE = re.compile(r"```\w*\n")
-_JSON_START = re.compile(r'\{\s*"')
-_ANSWER_KEYS = ["final", "answer", "select", "choice", "option", "letter"]  # In order of precedence.
-_ANSWER_KEYS += ["rating", "score", "intensity", "verdict", "label"]
-_REMARK_KEYS = ("reason", "expla", "thought", "think", "rational", "justif", "confiden", "comment", "note", "error")
+_FENCE = re.compile(r"```(?:\w*\n|json)")
 
 
 def without_thinking(reply: str) -> str:
     """Drop closed and unclosed thinking, and all before a closing tag whose opening tag was in the template."""
-    return _THOUGHT_END.split(_THOUGHT.sub(" ", reply))[-1].strip()
+    return _END_OF_TURN.sub("", _THOUGHT_END.split(_THOUGHT.sub(_after_placeholder, reply))[-1]).strip()
 
 
-def plain(reply: str) -> str:
-    if reply.isascii() and reply.isalnum():  # Most replies are bare, and plain already.
+def _after_placeholder(match: re.Match[str]) -> str:
+    """An unclosed "<thought>" may only be copied from the prompt's template, with the answer's line still to come."""
+    if match["close"] or match["open"].lower() not in _PLACEHOLDERS:
+        return " "
+    return "\n" + "\n".join(_ANSWER_LINE.findall(match["thought"]))
+
+
+def plain(reply: str, *, keep_json: bool = False) -> str:
+    if len(reply) < 4 and reply.isascii() and reply.isalnum():  # Most replies are bare, and plain already.
         return reply
-    text = _unpack_json(_FENCE.sub("\n", _SPECIAL_TOKEN.sub("\n", without_thinking(reply))))
+    text = _FENCE.sub("\n", structured.unescaped(_SPECIAL_TOKEN.sub("\n", without_thinking(reply))))
+    if not keep_json:
+        text = _unpack_json(text)
     text = _LATEX_FRACTION.sub(r"\1/\2", _LATEX_STYLE.sub(r"\1", normal(text)))
-    text = _MARKED_ANSWER.sub(lambda match: f"\nFinal answer: {match[match.lastindex or 0].strip()}\n", text)
-    return re.sub(r"\s+", lambda gap: "\n" if "\n" in gap[0] else " ", _MARKUP.sub("", text)).strip()
+    text = _BLOCK_QUOTED_VERDICT.sub(r'"\1"', _MARKED_ANSWER.sub(_unmark, text))
+    text = _INLINE_ANSWER.sub("\n", _MARKUP.sub("", text))
+    return re.sub(r"\s+", lambda gap: "\n" if "\n" in gap[0] else " ", text).strip()
 
 
 def normal(text: str) -> str:
@@ -50,26 +73,24 @@ def normal(text: str) -> str:
     return _UNDERSCORES.sub("", unicodedata.normalize("NFKC", text).translate(_PUNCTUATION))
 
 
+def _unmark(match: re.Match[str]) -> str:
+    answer = match[match.lastindex or 0].strip()
+    if _FORMULA.search(answer):
+        return ""
+    return f"\nFinal answer: {answer}\n" if _stands_apart(match.string, *match.span()) else f"[[{answer}]]"
+
+
 def _unpack_json(text: str) -> str:
-    """Replace a JSON object by its answer. Its other fields are remarks, whose numbers and letters would mislead."""
-    start = _JSON_START.search(text)
-    if start is None:
-        return text
-    try:
-        fields, end = json.JSONDecoder(strict=False).raw_decode(text, start.start())
-        answer = _json_answer(fields)
-    except (ValueError, RecursionError):
-        return text
-    return f"{text[: start.start()]}\n{'' if answer is None else f'Final answer: {answer}'}\n{text[end:]}"
+    """Replace each JSON object by its answer."""
+    parts, done = [], 0
+    for start, end, answer in structured.objects(text):
+        parts.append(text[done:start])
+        if answer:
+            parts.append(f"\nAnswer: {answer}\n" if _stands_apart(text, start, end) else f"[[{answer}]]")
+        done = end
+    return "".join([*parts, text[done:]])
 
 
-def _json_answer(fields: dict[str, Any]) -> Any:
-    fields = {name.lower(): value for name, value in fields.items()}
-    fields = {name: value for name, value in fields.items() if not any(word in name for word in _REMARK_KEYS)}
-    named = [value for word in _ANSWER_KEYS for name, value in fields.items() if word in name]
-    if not named and len(fields) != 1:
-        return None
-    value = (named or list(fields.values()))[0]
-    if isinstance(value, list):
-        return " or ".join(map(str, value))
-    return _json_answer(value) if isinstance(value, dict) else value
+def _stands_apart(text: str, start: int, end: int) -> bool:
+    """An answer in the course of a sentence may only be quoted, so it is left there, as "[[5]]"."""
+    return bool(_STARTS_CLAUSE.search(text[max(0, start - 20) : start]) and _ENDS_LINE.match(text, end))
