@@ -45,7 +45,13 @@ def test_a_bad_file_is_listed_and_the_rest_go_on(scripted_assessor, write, cli):
     assert [row["conversation"] for row in table()] == ["ana.txt", "ben/ana.txt", "scan.pdf", "gone.txt"]
     assert [row["ratio"] for row in table()] == ["1.0", "1.0", "", ""]
     assert [line.split(": ")[0] for line in err.splitlines()] == ["Not coded"] * 2
-    for expected in ("All 2 together", "High-quality counsellors", "Low-quality", "'video.mp4'", assessor.ACCURACY):
+    for expected in (
+        "All 2 together",
+        "High-quality counsellors",
+        "Low-quality",
+        "'video.mp4'",
+        assessor.CODING_ACCURACY,
+    ):
         assert expected in " ".join(out.split())
 
 
@@ -77,7 +83,7 @@ def test_it_never_writes_over_an_input(scripted_assessor, write, cli, name):
 
 def test_a_column_that_a_teacher_added_is_kept(scripted_assessor, write, cli):
     cli("code", write("a.txt", TALK))
-    write(OUT / "class.csv", (OUT / "class.csv").read_text("utf-8").replace(",page\n", ",page,mark\n"))
+    write(OUT / "class.csv", (OUT / "class.csv").read_text("utf-8").replace(",file_key\n", ",file_key,mark\n"))
     assert cli("code", "a.txt")[0] == 2
     assert "mark" in table()[0]
 

@@ -36,7 +36,7 @@ def flags(parser: argparse.ArgumentParser) -> None:
 def command(paths: list[str], helper: list[str], roster: str | None, out: str, json: bool) -> bool:
     from empathometer import transcripts
     from empathometer.report.terminal import console, safe
-    from empathometer.transcripts import outputs, terminal
+    from empathometer.transcripts import class_table, outputs, terminal
 
     coded = transcripts.code(paths, helper=helper, roster=roster, out=out)
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -45,9 +45,10 @@ def command(paths: list[str], helper: list[str], roster: str | None, out: str, j
         print(coded.to_json())
     else:
         terminal.show(coded, console())
-    alone = len(coded.summaries) == 1
-    page = Path(out, outputs.PAGES, outputs.page_name(coded.summaries[0])) if alone else Path(out, outputs.INDEX)
-    written = f"\n{'Page' if alone else 'Pages'}: {page}\nTable: {Path(out, outputs.TABLE)}"
+    pages = f"Pages: {Path(out, outputs.INDEX)}"
+    if len(coded.summaries) == 1:
+        pages = f"Page: {Path(out, class_table.PAGES, class_table.page_name(coded.summaries[0]))}"
+    written = f"\n{pages}\nTable: {Path(out, outputs.TABLE)}"
     print(safe(written), file=sys.stderr if json else sys.stdout, flush=True)
     for failure in coded.failures:
         print(safe(f"Not coded: {failure.error}"), file=sys.stderr)

@@ -3,13 +3,13 @@
 import io
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from empathometer.errors import InputError
 from empathometer.report.terminal import console
-from empathometer.transcripts import coding, files, names, outputs, speakers, terminal
+from empathometer.transcripts import class_table, coding, files, names, outputs, speakers, terminal, wording
 from empathometer.transcripts.coded import Coded
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ class CodedTranscripts(Coded):
         """One row a conversation."""
         import pandas
 
-        return pandas.DataFrame(outputs.rows(self))
+        return pandas.DataFrame(class_table.rows(self))
 
     def to_json(self) -> str:
         return outputs.as_json(self)
@@ -50,7 +50,8 @@ def code(
     """Code each helper's turn in these files and folders as a reflection, a question, input or other.
 
     Speakers called by a usual role need no option. Otherwise `helper` names them, or `roster` is a file of names.
-    With `out`, that folder gets index.html, class.csv and an annotated page for each conversation.
+    With `out`, that folder gets index.html, class.csv and an annotated page for each conversation. Those of
+    other files that were coded into it before are kept.
 
     What cannot be read is listed in `failures`, and the rest go on. Raises InputError if nothing can be read.
     """
@@ -63,8 +64,8 @@ def code(
         outputs.check(_path(out))
     known = speakers.Speakers(named, speakers.read_roster(roster) if roster else ())
     coded = CodedTranscripts(**vars(coding.code_files(files.find(given, roster), known)))
-    if out is not None:
-        outputs.write(coded, _path(out))
+    if out is not None and (kept := outputs.write(coded, _path(out))):
+        return replace(coded, notes=[*coded.notes, wording.kept(kept)])
     return coded
 
 

@@ -60,12 +60,17 @@ class Agreement:
 
 @dataclass(frozen=True)
 class Summary(Figures):
-    """One conversation. `id` is its name within its `file`, if it has one."""
+    """One conversation. `id` is its name within its `file`, if it has one.
+
+    `helper` is the speaker's label, `student` their name on the roster, and `title` the lines above the first turn.
+    """
 
     conversation: str
     file: Path
     id: str
     helper: str
+    student: str
+    title: Sequence[str]
     sentence_counts: Mapping[str, int]
     agreement: Agreement | None
     notes: Sequence[str]

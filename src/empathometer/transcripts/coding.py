@@ -24,6 +24,7 @@ class Talk(NamedTuple):
     file: Path
     conversation: Conversation
     helpers: Sequence[str]
+    student: str
     asked: Sequence[Exchange | None]
 
 
@@ -71,7 +72,8 @@ def _read(files: Mapping[str, Path], speakers: Speakers) -> tuple[dict[str, list
             name = (conversation.id or file_name) if len(files) == 1 else file_name + which
             taken[name] += 1
             name += f" ({taken[name]})" if taken[name] > 1 else ""
-            talk = Talk(name, path, conversation, helpers, list(_in_context(conversation, helpers)))
+            student = speakers.student(path, conversation, helpers)
+            talk = Talk(name, path, conversation, helpers, student, list(_in_context(conversation, helpers)))
             talks.setdefault(file_name, []).append(talk)
     return talks, failures
 
@@ -114,7 +116,9 @@ def _summary(talk: Talk, utterances: Sequence[Utterance]) -> Summary:
         conversation=talk.name,
         file=talk.file,
         id=talk.conversation.id,
-        helper=", ".join(talk.helpers[:3]) + ", …" * (len(talk.helpers) > 3),
+        helper=", ".join(talk.helpers[:3]) + (", …" if len(talk.helpers) > 3 else ""),
+        student=talk.student,
+        title=talk.conversation.title,
         sentence_counts=summaries.counts(sentence.code for turn in utterances for sentence in turn.sentences),
         agreement=summaries.agreement(utterances),
         notes=notes,

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from empathometer.errors import InputError
 from empathometer.transcripts import outputs, readers
+from empathometer.transcripts.class_table import located
 
 MAX_FILES = 10_000
 _CLUTTER = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini")  # "~$" starts the lock of a file open in Office.
@@ -31,9 +32,9 @@ def find(paths: Sequence[Path], roster: Path | None) -> Found:
         for path in _walk(given) if in_folder else [given]:
             if in_folder and path.suffix.lower() not in readers.SUFFIXES + readers.UNREADABLE:
                 passed_over.append(path)
-            elif not (roster and outputs.located(path) == outputs.located(roster)):
+            elif not (roster and located(path) == located(roster)):
                 name = path.relative_to(given).as_posix() if in_folder else path.name
-                named.setdefault(outputs.located(path), (name, path))
+                named.setdefault(located(path), (name, path))
             if len(named) + len(passed_over) > MAX_FILES:
                 raise InputError(f"{given} holds more than the limit of {MAX_FILES:,} files. Name a smaller folder.")
     if not named:

@@ -24,7 +24,8 @@ _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 def words(label: str) -> tuple[str, ...]:
     """A label without its case, accents and punctuation: two labels with the same words are one speaker."""
     letters = "".join(c for c in unicodedata.normalize("NFKD", label.casefold()) if not unicodedata.combining(c))
-    return tuple(re.findall(r"[^\W\d_]+|\d+", letters.replace("counselor", "counsellor")))
+    found = re.findall(r"[^\W\d_]+|\d+", letters.replace("counselor", "counsellor"))
+    return tuple(found or (c for c in letters if unicodedata.category(c) == "So"))  # A contact may be just an emoji.
 
 
 def unnumbered(label: str) -> str:
@@ -33,8 +34,19 @@ def unnumbered(label: str) -> str:
 
 def role(label: str) -> Role | None:
     """The role in "Counsellor", "Client 2", "Maya (therapist)" or "Therapist - Maya". The last one stated counts."""
-    parts = [label, *reversed(re.split(r"[()\[\],/]| [-–] ", label))]
-    return next((_ROLE_OF[name] for name in map(unnumbered, parts) if name in _ROLE_OF), None)
+    pieces = [label, *reversed(re.split(r"[()\[\],/]| [-–] ", label))]
+    return next((_ROLE_OF[name] for name in map(unnumbered, pieces) if name in _ROLE_OF), None)
+
+
+def is_only_role(label: str) -> bool:
+    """As "Counsellor" and "Therapist (T)" are, which name nobody."""
+    return role(label) is not None and all(role(part) or len(part) <= 2 for part in parts(label))
+
+
+def parts(label: str) -> list[str]:
+    """The two in "Therapist (T)", "Therapist - Maya" or "Maya, therapist". "Okafor, Maya" is one."""
+    pieces = re.split(r"[()\[\],]| [-–] " if role(label) else r"[()\[\]]| [-–] ", label)
+    return [piece.strip() for piece in pieces if piece.strip()] or [label]
 
 
 def bare(label: str) -> str:
@@ -43,10 +55,14 @@ def bare(label: str) -> str:
 
 
 def matching(name: str, labels: Iterable[str]) -> list[str]:
-    """The labels that are `name`, in any order of words, or else those of which it is a longer or shorter form."""
+    """The labels that are `name`, in any order of words, or else those of which it is a longer or shorter form.
+
+    Failing those, it may be in brackets, as in "Therapist (T)".
+    """
     wanted, known = set(words(bare(name))), {label: set(words(bare(label))) for label in labels}
     return (
         [label for label in known if words(label) == words(name)]
         or [label for label, has in known.items() if has == wanted]
         or [label for label, has in known.items() if has and wanted and (has < wanted or wanted < has)]
+        or [label for label in known if words(name) in map(words, parts(label))]
     )

@@ -1,12 +1,10 @@
-"""Coded transcripts as JSON, as one CSV for the class, and as a folder of pages."""
+"""Coded transcripts as JSON, and as a folder with the class's table and pages."""
 
-import hashlib
-import io
 import json
 import os
 import re
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import is_dataclass
 from pathlib import Path
@@ -18,17 +16,12 @@ from empathometer import assessor
 from empathometer.assessor import counsellors
 from empathometer.errors import InputError
 from empathometer.report import data, templating
-from empathometer.stats.intervals import Estimate
-from empathometer.transcripts import names, wording
-from empathometer.transcripts.coded import Coded, Summary
+from empathometer.transcripts import class_table, wording
+from empathometer.transcripts.class_table import COLUMNS, PAGES, Row, page_name
+from empathometer.transcripts.coded import Coded
 
-INDEX, TABLE, PAGES = "index.html", "class.csv", "pages"
-_FIGURES = ("reflection_share", "reflection_share_without_other", "ratio", "kappa")
-COLUMNS = (
-    *("conversation", "helper", "file", "helper_turns", *assessor.CODES),
-    *(name + end for name in _FIGURES for end in ("", "_low", "_high")),
-    *("own_codes", *(f"{code}_sentences" for code in assessor.CODES), "notes", "page", "harmful_turns"),
-)
+INDEX, TABLE = "index.html", "class.csv"
+_PAGE = re.compile(rf"{PAGES}/[\w-]+\.html")
 _HEADER = ",".join(COLUMNS)
 # How each output begins, so that it is not taken for a transcript. The table's is as any spreadsheet saves it again.
 _SIGNS = re.compile(
@@ -36,10 +29,6 @@ _SIGNS = re.compile(
     r'|\{\s*"format": \d+,\s*"utterances"'
     r"|conversation.helper.file.helper_turns."
 )
-
-
-def located(path: Path) -> Path:
-    return Path(os.path.realpath(path))  # `Path.resolve` would raise on a loop of links.
 
 
 def _start(path: Path) -> str:
@@ -82,57 +71,26 @@ def as_json(coded: Coded) -> str:
     return json.dumps(_plain(whole), allow_nan=False, indent=1)
 
 
-def rows(coded: Coded) -> Iterator[dict[str, Any]]:
-    """One for each conversation. None holds what was said."""
-    for summary in coded.summaries:
-        agreement = summary.agreement
-        estimates = [*(getattr(summary, name) for name in _FIGURES[:-1]), agreement.kappa if agreement else Estimate()]
-        cells = (
-            *(summary.conversation, summary.helper, str(summary.file), sum(summary.counts.values())),
-            *summary.counts.values(),
-            *(end for estimate in estimates for end in estimate),
-            *(agreement.n if agreement else 0, *summary.sentence_counts.values()),
-            *(" ".join(summary.notes), f"{PAGES}/{page_name(summary)}", summary.harmful_turns),
-        )
-        yield dict(zip(COLUMNS, cells, strict=True))
-
-
-def _as_csv(coded: Coded) -> str:
-    """A file that failed gets a row too, so that no trainee drops out of the class unseen."""
-    rounded = [{key: round(v, 3) if isinstance(v, float) else v for key, v in row.items()} for row in rows(coded)]
-    failed = [
-        dict.fromkeys(COLUMNS) | {"conversation": file.name, "file": str(file), "notes": f"Not coded. {error}"}
-        for file, error in coded.failures
-    ]
-    text = io.StringIO()
-    data.write_csv(rounded + failed, text)
-    return "\ufeff" + text.getvalue()  # Without the mark, Excel garbles accents.
-
-
-def page_name(summary: Summary) -> str:
-    """Safe on any file system. The digest keeps alike names apart, also between runs into one folder."""
-    stem = "-".join(re.findall(r"[a-z0-9]+", " ".join(names.words(f"{summary.file.stem} {summary.id}"))))
-    identity = json.dumps([str(located(summary.file)), summary.id])
-    return f"{stem[:60] or 'conversation'}-{hashlib.sha256(identity.encode()).hexdigest()[:12]}.html"
-
-
 def check(folder: Path) -> None:
     """Refuse to write over anything of the user's: an input, or a class.csv to which they have added a column."""
     for path in (folder / INDEX, folder / TABLE):
         _check(path)
+    class_table.read(folder / TABLE)
 
 
 def _check(path: Path) -> None:
     header, ended, _ = _start(path).partition("\n")
     unchanged = is_ours(path) and (path.name != TABLE or (bool(ended) and set(header.split(",")) <= set(COLUMNS)))
     if os.path.lexists(path) and not unchanged:
-        raise InputError(f"{path} holds work of your own, which would be lost. Move it, or choose a folder with -o.")
+        raise class_table.would_be_lost(path)
 
 
-def write(coded: Coded, folder: Path) -> None:
+def write(coded: Coded, folder: Path) -> int:
+    """Add these conversations to the folder's class. Return how many it keeps from earlier runs."""
     pages = {summary.conversation: folder / PAGES / page_name(summary) for summary in coded.summaries}
     for path in (folder / INDEX, folder / TABLE, *pages.values()):
         _check(path)
+    table, kept = class_table.merged(class_table.read(folder / TABLE), coded)
     turns = defaultdict(list)
     for utterance in coded.utterances:
         turns[utterance.conversation].append(utterance)
@@ -140,9 +98,24 @@ def write(coded: Coded, folder: Path) -> None:
     for summary in coded.summaries:
         page = environment.get_template("conversation.html").render(summary=summary, turns=turns[summary.conversation])
         _write(pages[summary.conversation], page)
-    _write(folder / TABLE, _as_csv(coded))
-    links = {name: path.relative_to(folder).as_posix() for name, path in pages.items()}
-    _write(folder / INDEX, environment.get_template("class.html").render(coded=coded, links=links))
+    _write(folder / TABLE, class_table.as_csv(table))
+    _write(folder / INDEX, _class_page(environment, coded, table, kept))
+    return kept
+
+
+def _class_page(environment: jinja2.Environment, coded: Coded, table: Sequence[Row], kept: int) -> str:
+    """From the same rows as class.csv, so that the two cannot differ."""
+    rows = list(filter(class_table.is_coded, table))
+    return environment.get_template("class.html").render(
+        coded=coded,
+        kept=kept,
+        rows=rows,
+        failed=[row for row in table if not class_table.is_coded(row)],
+        pooled=[row for row in rows if row["assessor_version"] == assessor.VERSION],
+        name_uses=Counter(row["conversation"] for row in rows),
+        figures_of=class_table.figures,
+        is_page=_PAGE.fullmatch,
+    )
 
 
 def _write(path: Path, text: str) -> None:

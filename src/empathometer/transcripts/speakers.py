@@ -74,6 +74,9 @@ class Speakers:
         if assigned := [entry.name for entry in listed if entry.file or entry.conversation]:
             if found := _named(assigned, labels):
                 return found
+            by_role = [label for label in labels if names.role(label) == "helper"]
+            if len(assigned) == len(by_role) == 1 and names.is_only_role(by_role[0]):
+                return by_role
             raise InputError(f"the roster's helper is {quoted(assigned)}, but the speakers are {quoted(labels)}")
         if found := _named(self.named, labels):
             return found
@@ -89,6 +92,13 @@ class Speakers:
                 f"cannot tell who the helper is among {quoted(labels)}. Name them with --helper NAME or --roster FILE"
             )
         return found
+
+    def student(self, path: Path, conversation: Conversation, helpers: Sequence[str]) -> str:
+        """The helper's name on the roster, if it has exactly one for them."""
+        listed = [entry for entry in self.roster if entry.is_for(path, conversation)]
+        found = {entry.name for entry in listed if entry.file or entry.conversation}
+        found = found or {entry.name for entry in listed if names.matching(entry.name, helpers)}
+        return found.pop() if len(found) == 1 else ""
 
 
 def _named(wanted: Sequence[str], labels: Sequence[str]) -> list[str]:

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from empathometer.assessor import CODES, HARMS
 from empathometer.stats.intervals import Clusters, Estimate, share
@@ -10,6 +11,7 @@ from empathometer.stats.kappa import cohens_kappa
 from empathometer.transcripts.coded import Agreement, Figures, Utterance
 
 FEW_TURNS = 10
+MAX_COUNT = 100_000  # No file has more turns.
 _ENOUGH_CONVERSATIONS = 5
 _ENGLISH = re.compile(
     r"\b(?:i|you|your|the|and|to|it|that|is|are|was|of|what|how|my|have|this|with|for|not|but|be|yeah|okay)\b"
@@ -40,6 +42,16 @@ def figures(utterances: Sequence[Utterance]) -> Figures:
         {harm: sum(harm in utterance.harms for utterance in utterances) for harm in HARMS},
         sum(bool(utterance.harms) for utterance in utterances),
     )
+
+
+def from_counts(conversations: Sequence[Mapping[str, int]], harmful_turns: int) -> Figures:
+    """The same figures, for conversations of which only the counts are left."""
+    turns = [
+        Utterance(str(number), "", "", code)
+        for number, counted in enumerate(conversations)
+        for code in Counter(counted).elements()
+    ]
+    return replace(figures(turns), harms={}, harmful_turns=harmful_turns)
 
 
 def agreement(utterances: Sequence[Utterance]) -> Agreement | None:

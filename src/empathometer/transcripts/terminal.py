@@ -9,7 +9,7 @@ from empathometer.report.terminal import listing, safe, table
 from empathometer.transcripts import wording
 from empathometer.transcripts.coded import Coded, Figures
 
-_FIGURES = ("R", "Q", "input", "other", "harmful", "reflection share", "R:Q")
+_FIGURES = ("R", "Q", "input", "other", "harmful", "reflection share without other", "R:Q")
 
 
 def _cells(figures: Figures) -> list[str]:
@@ -28,7 +28,10 @@ def show(coded: Coded, out: Console) -> None:
         numbers = sorted(footnotes.setdefault(note, len(footnotes) + 1) for note in notes)
         return f" [{','.join(map(str, numbers))}]" if numbers else ""
 
-    rows = [(f"{each.conversation}: {each.helper}{marks(each.notes)}", *_cells(each)) for each in coded.summaries]
+    rows = [
+        (f"{each.conversation}: {each.student or each.helper}{marks(each.notes)}", *_cells(each))
+        for each in coded.summaries
+    ]
     if len(rows) > 1:
         rows.append((f"All {len(rows):,} together", *_cells(coded.overall)))
     made = table(("conversation: helper", *_FIGURES), rows, figures=_FIGURES)

@@ -14,7 +14,7 @@ MEANINGS = {
     "other": "None of these: affirmation, validation, sympathy, self-disclosure or courtesy.",
 }
 HARMFUL = "A harmful turn insults, blames, dismisses, flatters, fosters dependence or adds to danger."
-SHARE = "Reflection share is of the turns that are not “other”."
+SHARE = "Reflection share is of all the helper's turns. Without “other”, it compares across speech and typed chat."
 RATIO = (
     f"R:Q is reflections to questions: the MITI manual calls {counsellors.FAIR_RATIO:g} fair and "
     f"{counsellors.GOOD_RATIO:g} good, though this is not a MITI coding."
@@ -27,6 +27,17 @@ REFERENCE = (
 )
 EXPERTS_KAPPA = "AnnoMI's experts reach a kappa of 0.74 with each other."
 SCOPE = "These are counts of behaviour. They do not show that a client felt understood, and they certify nobody."
+
+
+def kept(count: int) -> str:
+    return (
+        f"The class also holds {count:,} conversation(s) from earlier runs into this folder. "
+        "For another class, choose a folder with -o."
+    )
+
+
+def helper(label: str, student: str) -> str:
+    return f"{student}, as {label}" if student and student != label else label
 
 
 def estimate(figure: Estimate) -> str:

@@ -7,10 +7,12 @@ from pathlib import Path
 from empathometer.errors import InputError
 from empathometer.sources import tables
 from empathometer.transcripts.conversation import Conversation, Said
-from empathometer.transcripts.readers import captions, chat, script, table, word
+from empathometer.transcripts.readers import captions, chat, labels, script, table, word
+from empathometer.transcripts.readers.lines import Knows, tidy
 
 MAX_TURNS = tables.MAX_ROWS
 MAX_CHARACTERS = 100_000  # In a turn: some two hours of unbroken speech.
+TITLE_LINES = 12
 SUFFIXES = (
     ".csv",
     ".tsv",
@@ -30,20 +32,28 @@ SUFFIXES = (
 UNREADABLE = (".doc", ".docm", ".odt", ".rtf", ".pages", ".pdf", ".xls", ".ods", ".numbers", ".zip")
 
 
-def read(path: Path, knows: script.Knows) -> list[Conversation]:
+def read(path: Path, knows: Knows) -> list[Conversation]:
     """`knows` says whether a label is a speaker's for certain."""
     conversations = [conversation for conversation in _read(path, knows) if conversation.turns]
     if not conversations:
         raise InputError(f"{path} holds no speech.")
     if sum(len(conversation.turns) for conversation in conversations) > MAX_TURNS:
         raise InputError(f"{path} has more than the limit of {MAX_TURNS:,} turns. Split it.")
-    return [
-        replace(conversation, id=_whole(conversation.id), turns=[_checked(path, turn) for turn in conversation.turns])
-        for conversation in conversations
-    ]
+    return [_finished(path, conversation) for conversation in conversations]
 
 
-def _read(path: Path, knows: script.Knows) -> list[Conversation]:
+def _finished(path: Path, conversation: Conversation) -> Conversation:
+    turns = [_checked(path, turn) for turn in conversation.turns]
+    forms = labels.full_forms(path, (turn.speaker for turn in turns))
+    return Conversation(
+        [replace(turn, speaker=forms.get(turn.speaker, turn.speaker)) for turn in turns],
+        _whole(conversation.id),
+        [*conversation.notes, *labels.merged_note(forms)],
+        [_whole(line.strip()[:200]) for line in conversation.title if line.strip()][:TITLE_LINES],
+    )
+
+
+def _read(path: Path, knows: Knows) -> list[Conversation]:
     match path.suffix.lower():
         case ".csv" | ".tsv":
             return table.read(path)
@@ -52,7 +62,7 @@ def _read(path: Path, knows: script.Knows) -> list[Conversation]:
         case ".txt" | ".md" | "":
             rows, _ = tables.find_table(path, table.lacking)  # Excel saves tab-separated tables as .txt.
             lines = enumerate(tables.read_text(path).splitlines(), start=1)
-            return table.from_rows(rows) if rows else [script.parse(path, lines, knows)]
+            return table.from_rows(rows) if rows else [script.parse(path, tidy(lines), knows)]
         case ".docx":
             return word.read(path, knows)
         case ".json":

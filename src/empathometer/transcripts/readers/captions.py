@@ -10,20 +10,24 @@ from webvtt.errors import MalformedCaptionError, MalformedFileError
 
 from empathometer.errors import InputError
 from empathometer.sources import tables
-from empathometer.transcripts.conversation import Conversation, Said, joined
+from empathometer.transcripts.conversation import Conversation, Said, from_captions
 from empathometer.transcripts.readers import script
+from empathometer.transcripts.readers.lines import Knows, tidy
 
 _VOICE = re.compile(r"<v(?:\.[\w.-]{1,100})?\s([^<>]{1,200})>")  # The library sees only a cue's first voice.
-_STYLES = (script.COLON._replace(captioned=True), script.BRACKETS)
 _MARKUP = re.compile(r"</?[a-zA-Z\d][^<>]{0,200}>|\{\\an\d\}")
 
 
-def read(path: Path, knows: script.Knows) -> list[Conversation]:
+def read(path: Path, knows: Knows) -> list[Conversation]:
     cues = _cues(path)
     if any(map(_VOICE.search, cues)):
         return [_voiced(cues)]
-    lines = [(number, line) for number, cue in enumerate(cues, start=1) for line in _plain(cue).split("\n")]
-    return [script.parse(path, lines, knows, styles=_STYLES, unit="cue")]
+    lines = [
+        line._replace(starts_cue=index == 0)
+        for number, cue in enumerate(cues, start=1)
+        for index, line in enumerate(tidy((number, text) for text in _plain(cue).split("\n")))
+    ]
+    return [script.parse_cues(path, lines, knows)]
 
 
 def _cues(path: Path) -> list[str]:
@@ -44,15 +48,10 @@ def _cues(path: Path) -> list[str]:
 
 def _voiced(cues: list[str]) -> Conversation:
     pieces: list[Said] = []
-    unvoiced = 0
     for cue in cues:
-        before, *voiced = map(_plain, _VOICE.split(cue))
-        if before and pieces:
-            pieces.append(Said(pieces[-1].speaker, before))
-        unvoiced += bool(before)
-        pieces += [Said(speaker, text) for speaker, text in zip(voiced[::2], voiced[1::2], strict=True) if text]
-    notes = [f"Cues that name no speaker ({unvoiced:,}) went to whoever spoke before, if anyone had."] * bool(unvoiced)
-    return Conversation(joined(pieces), notes=notes)
+        parts = ["", *map(_plain, _VOICE.split(cue))]
+        pieces += [Said(speaker, text) for speaker, text in zip(parts[::2], parts[1::2], strict=True) if text]
+    return from_captions(pieces)
 
 
 def _plain(text: str) -> str:

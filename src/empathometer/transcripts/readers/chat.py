@@ -1,4 +1,4 @@
-"""Chats as JSON: lists of messages as model services take them, and the practice page's debriefs."""
+"""JSON: lists of messages, exported chats, the segments of speech recognisers, and the practice page's debriefs."""
 
 import io
 import json
@@ -9,11 +9,12 @@ from typing import Any
 
 from empathometer.errors import InputError
 from empathometer.sources import tables
-from empathometer.transcripts.conversation import Conversation
-from empathometer.transcripts.readers import table
+from empathometer.transcripts.conversation import Conversation, Said, from_captions
+from empathometer.transcripts.readers import histories, table
 
 DEBRIEF_ID = "empathometer-transcript"
 _LISTS = ("messages", "conversation", "conversations", "dialog", "dialogue", "turns", "utterances", "contents")
+_SEGMENTS = ("segments", "audio_segments", "utterances")  # WhisperX, Amazon Transcribe, Deepgram.
 _SHAPE = 'It must hold a list of messages, such as [{"role": "user", "content": "..."}].'
 
 
@@ -68,8 +69,11 @@ def _inner(value: Any) -> list[Any] | None:
 
 
 def _conversations(path: Path, whole: Any) -> list[Conversation]:
-    if not (items := _inner(whole)):
+    if segments := _segments(whole):
+        return [_recognised(path, segments)]
+    if not (items := _inner(histories.as_chat(path, whole))):
         raise InputError(f"{path} holds no messages. {_SHAPE}")
+    items = [histories.as_chat(path, item) for item in items]
     if _inner(items[0]) is None:
         return table.from_rows(_rows(path, items))
     ids = [_first(chat, (*table.CONVERSATION, "id", "title")) for chat in items]
@@ -80,6 +84,30 @@ def _conversations(path: Path, whole: Any) -> list[Conversation]:
         messages = _inner(chat)
         rows += _rows(Path(f"{path}, chat {id}"), [chat] if messages is None else messages, id, len(rows))
     return table.from_rows(rows)
+
+
+def _segments(whole: Any) -> list[Any]:
+    """A speech recogniser's pieces, which have times, as messages do not."""
+    if not isinstance(whole, dict):
+        return []
+    holder = whole["results"] if isinstance(whole.get("results"), dict) else whole
+    for key in _SEGMENTS:
+        found = holder.get(key)
+        if isinstance(found, list) and found and (key == "segments" or _first(found[0], ("start", "start_time"))):
+            return found
+    return []
+
+
+def _recognised(path: Path, segments: list[Any]) -> Conversation:
+    pieces = []
+    for number, segment in enumerate(segments, start=1):
+        if not isinstance(segment, dict) or not set(table.TEXT) & set(segment):
+            raise InputError(f"{path}, segment {number}: it has no 'text'.")
+        if text := _first(segment, table.TEXT):
+            pieces.append(Said(_first(segment, ("speaker", "speaker_label", "speaker_id", *table.SPEAKER)), text))
+    if not any(piece.speaker for piece in pieces):
+        raise InputError(f"{path} names no speakers. Transcribe it again with them, as WhisperX's --diarize does.")
+    return from_captions(pieces)
 
 
 def _rows(path: Path, messages: list[Any], chat: str = "", offset: int = 0) -> list[tables.Row]:

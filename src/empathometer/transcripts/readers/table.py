@@ -86,7 +86,8 @@ def from_rows(rows: Sequence[Row], offset: int = 0) -> list[Conversation]:
         return Said(row[speaker], row[text], row.get(role), own, offset + row.number)
 
     trained_on = {"mi_quality", "main_therapist_behaviour"} <= header
-    notes = ["This looks like AnnoMI, which the assessor learnt from: agreement with it is flattering."] * trained_on
+    flattering = "This looks like AnnoMI, which the assessor was trained on: agreement with it is flattering."
+    notes = [flattering] if trained_on else []
     return [Conversation([said(same) for same in turns.values()], id, notes) for id, turns in groups.items()]
 
 

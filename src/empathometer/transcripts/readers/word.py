@@ -4,6 +4,7 @@ import re
 import zipfile
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 
 import docx
@@ -15,6 +16,7 @@ from empathometer.errors import InputError
 from empathometer.sources import tables
 from empathometer.transcripts.conversation import Conversation
 from empathometer.transcripts.readers import script, table
+from empathometer.transcripts.readers.lines import Knows, tidy
 
 Cells = list[list[str]]
 # `Paragraph.text` would leave out tracked insertions and the text of form fields.
@@ -23,15 +25,16 @@ _BLOCKS = "(.//w:p | .//w:tbl)[not(ancestor::w:tbl or ancestor::w:p)]"
 _ASIDE = re.compile(r"[\d\W]*")  # A cell with a line number or a time.
 
 
-def read(path: Path, knows: script.Knows) -> list[Conversation]:
+def read(path: Path, knows: Knows) -> list[Conversation]:
     blocks = _blocks(path)
     if rows := _headed(path, [block for block in blocks if not isinstance(block, str)]):
-        return table.from_rows(rows)
+        title = [block for block in takewhile(lambda block: isinstance(block, str), blocks) if isinstance(block, str)]
+        return [replace(conversation, title=title) for conversation in table.from_rows(rows)]
     lines: list[tuple[int, str]] = []
     for number, block in enumerate(blocks, start=1):
         texts = [block] if isinstance(block, str) else map(_as_line, block)
         lines += [(number, line) for text in texts for line in text.split("\n")]
-    conversation = script.parse(path, lines, knows, unit="paragraph")
+    conversation = script.parse(path, tidy(lines), knows, unit="paragraph")
     if any(len(_spoken(cells)) > 2 for block in blocks if not isinstance(block, str) for cells in block):
         note = "A table has no header, so only its speaker's column and the next were read."
         conversation = replace(conversation, notes=[*conversation.notes, note])
