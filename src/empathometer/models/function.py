@@ -12,6 +12,7 @@ from anyio.from_thread import BlockingPortal, start_blocking_portal
 
 from empathometer.models import chat
 from empathometer.models.model import Model, Replies, overlapped
+from empathometer.models.secrets import without_keys
 from empathometer.questions import Reply, Request
 
 
@@ -41,7 +42,7 @@ class Function(Model):
             if inspect.isawaitable(text):
                 text = portal.call(asyncio.wait_for, text, None)
         except Exception as error:
-            return Reply(finish="error", notes=[f"{type(error).__name__}: {error}"])
+            return Reply(finish="error", notes=[f"{type(error).__name__}: {without_keys(error)}"])
         if not isinstance(text, str):
             return Reply(finish="error", notes=[f"The function must return text, not {type(text).__name__}."])
         return Reply(text)
