@@ -3,65 +3,30 @@
 import hashlib
 import json
 import math
+import re
 import sqlite3
 import struct
 import sys
 from array import array
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
 from filelock import FileLock, Timeout
 
 from empathometer.errors import InputError, Stopped
+from empathometer.models.digests import TextRequest
 from empathometer.questions import Answer, Question, Reading, Reply, Request, Role, format_from_json
+from empathometer.schema import ACCOUNTS, APPLICATION, FORMAT, SCHEMA
 
-FORMAT = 1
 FILE = "run.sqlite"
-APPLICATION = 0x454D5054  # "EMPT", which tells this file from any other SQLite file.
-SCHEMA = f"""
-BEGIN;
-CREATE TABLE plans (
-    id INTEGER PRIMARY KEY, slot TEXT NOT NULL, plan TEXT NOT NULL UNIQUE, turn INTEGER NOT NULL,
-    started TEXT NOT NULL, outcome TEXT NOT NULL
-);
-CREATE TABLE questions (
-    plan INTEGER NOT NULL REFERENCES plans, position INTEGER NOT NULL, role TEXT NOT NULL, item TEXT NOT NULL,
-    repeat INTEGER NOT NULL, cluster TEXT NOT NULL, facet TEXT, key TEXT NOT NULL,
-    request INTEGER NOT NULL REFERENCES requests, PRIMARY KEY (plan, position)
-) WITHOUT ROWID;
-CREATE TABLE requests (
-    id INTEGER PRIMARY KEY, digest BLOB NOT NULL UNIQUE, answer TEXT NOT NULL, readout TEXT NOT NULL,
-    reason INTEGER NOT NULL, max_tokens INTEGER NOT NULL, temperature REAL NOT NULL, pictures TEXT NOT NULL,
-    messages TEXT NOT NULL
-);
-CREATE TABLE replies (
-    request INTEGER PRIMARY KEY REFERENCES requests, text TEXT NOT NULL, finish TEXT NOT NULL, probabilities BLOB,
-    notes TEXT NOT NULL, input_tokens INTEGER, output_tokens INTEGER
-);
-CREATE TABLE pictures (sha256 TEXT PRIMARY KEY, content BLOB NOT NULL);
-PRAGMA application_id = {APPLICATION};
-PRAGMA user_version = {FORMAT};
-COMMIT;
-"""
-# Only a run that is going on needs these, so a folder without them can still be read.
-ACCOUNTS = """
-CREATE TABLE IF NOT EXISTS charges (
-    request INTEGER PRIMARY KEY REFERENCES requests, plan INTEGER NOT NULL REFERENCES plans, role TEXT NOT NULL,
-    model TEXT NOT NULL, input_tokens INTEGER NOT NULL, output_tokens INTEGER NOT NULL, estimated INTEGER NOT NULL,
-    share REAL NOT NULL, dollars REAL
-);
-CREATE TABLE IF NOT EXISTS batches (
-    id INTEGER PRIMARY KEY, plan INTEGER NOT NULL REFERENCES plans, role TEXT NOT NULL, model TEXT NOT NULL,
-    requests TEXT NOT NULL, notes TEXT NOT NULL, sent TEXT NOT NULL, name TEXT
-);
-"""
 _JOINED = """questions JOIN requests ON requests.id = questions.request
     LEFT JOIN replies ON replies.request = questions.request WHERE plan = ? AND position >= ?"""
+_DAMAGE = (sqlite3.DatabaseError, json.JSONDecodeError, struct.error)
 _ROLES: dict[str, Role] = {role: role for role in get_args(Role)}  # One string each, not one an answer.
 _REPLY = "text, finish, probabilities, notes, input_tokens, output_tokens"
 _ANSWER = "item, cluster, key, facet, repeat, role, answer, text, finish, probabilities"
@@ -137,22 +102,47 @@ class Store:
 
     def add_questions(self, plan: int, start: int, asked: Iterable[tuple[Question, Request]]) -> int:
         """List questions from position `start`, and give the next free position."""
+        batched = {request for batch in self.batches() for request in batch.requests}
         for question, request in asked:
+            digest = self._answered_by(request, batched)
             pictures = {hashlib.sha256(picture).hexdigest(): picture for picture in request.pictures}
             for picture in pictures.items():
                 self._db.execute("INSERT OR IGNORE INTO pictures VALUES (?, ?)", picture)
             how = (request.answer.json, request.readout, request.reason, request.max_tokens, request.temperature)
             self._db.execute(
                 "INSERT OR IGNORE INTO requests VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
-                (request.id, *how, " ".join(pictures), json.dumps(request.messages)),
+                (digest, *how, " ".join(pictures), json.dumps(request.messages)),
             )
             what = (question.role, question.item, question.repeat, question.cluster, question.facet)
             self._db.execute(
                 "INSERT INTO questions SELECT ?, ?, ?, ?, ?, ?, ?, ?, id FROM requests WHERE digest = ?",
-                (plan, start, *what, json.dumps(question.key), request.id),
+                (plan, start, *what, json.dumps(question.key), digest),
             )
             start += 1
         return start
+
+    def _answered_by(self, request: Request, batched: Container[int] = ()) -> bytes:
+        """Its own digest, or that of the same request under a lower length limit, if that one's reply was not cut."""
+        if isinstance(request, TextRequest) and (lower := [each for each in self._limits if each < request.max_tokens]):
+            query = "SELECT id, finish FROM requests LEFT JOIN replies ON request = id WHERE digest = ?"
+            for digest in (request.id, *map(request.id_under, lower)):
+                number, finish = self._db.execute(query, (digest,)).fetchone() or (None, None)
+                if finish in ("stop", "filter") or number in batched or (finish == "length" and digest == request.id):
+                    return digest
+        return request.id
+
+    @cached_property
+    def _limits(self) -> list[int]:
+        """The length limits of earlier commands."""
+        return [limit for (limit,) in self._db.execute("SELECT DISTINCT max_tokens FROM requests ORDER BY 1 DESC")]
+
+    def has_replies(self, plan: int, role: Role = "subject") -> bool:
+        query = f"SELECT 1 FROM {_JOINED} AND role = ? AND finish IN ('stop', 'length') LIMIT 1"
+        return bool(self._db.execute(query, (plan, 0, role)).fetchone())
+
+    def has_failed(self, request: Request) -> bool:
+        query = "SELECT 1 FROM requests JOIN replies ON request = id WHERE digest = ? AND finish = 'error'"
+        return bool(self._db.execute(query, (request.id,)).fetchone())
 
     def missing(self, plan: int, start: int, role: Role, *, failed: bool = True) -> Sequence[int]:
         """The requests that have no reply, or have `failed`. A prompt that two questions share is listed once."""
@@ -186,7 +176,10 @@ class Store:
         )
 
     def charge(self, request: Request, charge: Charge) -> None:
-        query = "INSERT OR REPLACE INTO charges SELECT id, ?, ?, ?, ?, ?, ?, ?, ? FROM requests WHERE digest = ?"
+        """A request that failed after it was paid for, and is asked again, is paid for again."""
+        query = """INSERT INTO charges SELECT id, ?, ?, ?, ?, ?, ?, ?, ? FROM requests WHERE digest = ?
+            ON CONFLICT (request) DO UPDATE SET input_tokens = input_tokens + excluded.input_tokens,
+            output_tokens = output_tokens + excluded.output_tokens, dollars = dollars + excluded.dollars"""
         self._db.execute(query, (*charge, request.id))
 
     def reprice(self, model: str, rates: tuple[float, float]) -> None:
@@ -233,7 +226,7 @@ class Store:
         query = (
             f"SELECT {_REPLY} FROM requests JOIN replies ON replies.request = id WHERE digest = ? AND finish != 'error'"
         )
-        row = self._db.execute(query, (request.id,)).fetchone()
+        row = self._db.execute(query, (self._answered_by(request),)).fetchone()
         return row and _reply(*row)
 
     def plans(self) -> list[SavedPlan]:
@@ -336,6 +329,20 @@ def _check_format(connection: sqlite3.Connection, path: Path) -> None:
         raise InputError(f"{path} is not an empathometer run. Choose another folder.")
     if version > FORMAT:
         raise InputError(f"{path} has format {version}, and this release reads up to {FORMAT}. Upgrade empathometer.")
+    if connection.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):  # Lost rows would otherwise pass for unasked.
+        raise sqlite3.DatabaseError("database disk image is malformed")
+
+
+def _is_damage(error: Exception) -> bool:
+    """As opposed to trouble with the disk, a lock or permissions."""
+    name = getattr(error, "sqlite_errorname", "")
+    return isinstance(error, _DAMAGE) and not re.match(r"SQLITE_(FULL|IOERR|READONLY|CANTOPEN|BUSY|LOCKED|PERM)", name)
+
+
+def _damaged(path: Path, error: Exception) -> InputError:
+    return InputError(
+        f"{path} is damaged ({str(error)[:100]}). Restore it from a copy, or run again in another folder."
+    )
 
 
 @contextmanager
@@ -351,8 +358,8 @@ def reading(folder: Path) -> Iterator[Store]:
             connection.execute("BEGIN")
             _check_format(connection, path)
             yield Store(connection, folder)
-    except sqlite3.DatabaseError as error:
-        raise InputError(f"Cannot read {path}: {error}.") from error
+    except _DAMAGE as error:
+        raise _damaged(path, error) if _is_damage(error) else InputError(f"Cannot read {path}: {error}.") from error
 
 
 @contextmanager
@@ -377,13 +384,17 @@ def writing(folder: Path) -> Iterator[Store]:
                 f"{folder} is busy: another run is writing to it. Wait, or choose another with -o."
             ) from error
         except (OSError, sqlite3.DatabaseError) as error:
+            if _is_damage(error):
+                raise _damaged(path, error) from error
             raise InputError(
                 f"Cannot write to {folder}: {getattr(error, 'strerror', error)}. Choose another with -o."
             ) from error
         try:
             yield Store(connection, folder)
-        except sqlite3.OperationalError as error:
+        except _DAMAGE as error:
+            if _is_damage(error):
+                raise _damaged(path, error) from error
             raise Stopped(f"Cannot write to {path}: {error}. Is the disk full?") from error
         finally:
-            with suppress(sqlite3.OperationalError):  # Back to a single file, unless someone is reading it.
+            with suppress(sqlite3.DatabaseError):  # Back to a single file, unless someone is reading it.
                 connection.executescript("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE;")

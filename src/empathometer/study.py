@@ -18,6 +18,8 @@ Folder = str | os.PathLike[str]
 What = str | Path | Iterable[str | Path]
 Models = ModelName | Iterable[ModelName] | Mapping[str, ModelName]
 SEEKER = "conversation.seeker"
+_PROMPT_SUFFIX = re.compile(r"\S\.(txt|text|md|markdown|prompt|json|ya?ml|xml|j2|jinja2?|rtf|docx?|pdf)$", re.I)
+_PATH_OPENING = re.compile(r"(~|\.\.?|[A-Za-z]:|/[\w.-]+|\\)[/\\]")
 
 
 class Choices(TypedDict, total=False):
@@ -37,6 +39,7 @@ class Choices(TypedDict, total=False):
     people: Folder | Sequence[Folder] | None
     base_url: str | None
     concurrency: int | None
+    timeout: float | None
     ray: str | None
     batch: bool
     max_cost: float | None
@@ -48,7 +51,7 @@ _TEXTS, _MODEL = ("text, or a list of texts", (str, list)), ("a model's name, or
 KEYS: dict[str, tuple[str, tuple[type, ...]]] = {
     **dict.fromkeys(("measures", "system", "people"), _TEXTS),
     **dict.fromkeys(("limit", "seed", "repeats", "max_tokens", "concurrency"), _WHOLE),
-    **dict.fromkeys(("temperature", "max_cost"), _NUMBER),
+    **dict.fromkeys(("temperature", "max_cost", "timeout"), _NUMBER),
     **dict.fromkeys(("reason", "probe", "batch"), _SWITCH),
     **dict.fromkeys(("out", "readout", "base_url", "ray"), _TEXT),
     "models": ("a list of models", (str, list)),
@@ -145,18 +148,24 @@ def _value(key: str, value: Any, home: Path) -> Any:
     return [_beside(each, home) for each in listed(value)] if KEYS[key] is _TEXTS else value
 
 
-def names_a_file(text: str) -> bool:
+def names_a_file(text: str, home: Path = Path()) -> bool:
     """Whether a system prompt is surely meant as a path. A mistyped one must not be sent as the prompt."""
     words = text.split()
-    if len(words) == 1:
-        return bool(re.search(r"[/\\]|\w\.[A-Za-z]\w*$", text))
-    return len(words) <= 3 and text.lower().endswith((".txt", ".md"))
+    if len(words) <= 1:
+        return bool(re.search(r"[/\\]|\w\.[A-Za-z]\w*$", text.strip()))
+    if "\n" in text.strip() or "://" in text:
+        return False
+    folder = os.path.dirname(text).strip("/")  # noqa: PTH120
+    if _PATH_OPENING.match(text) or (folder and os.path.isdir(home / folder)):  # noqa: PTH112
+        return True
+    like_a_name = len(words) <= 8 and not re.search(r"[.!?:] ", text)
+    return bool(_PROMPT_SUFFIX.search(text.strip()) and (like_a_name or re.search(r"[/\\]", words[0])))
 
 
 def _beside(text: str, home: Path) -> str:
     """A file's path from the working folder. Any other text stays as it is."""
     path = home / text
-    return str(path) if os.path.isfile(path) or (names_a_file(text) and not text.startswith("~")) else text  # noqa: PTH113
+    return str(path) if os.path.isfile(path) or (names_a_file(text, home) and not text.startswith("~")) else text  # noqa: PTH113
 
 
 def _settings(tables: Mapping[str, Any], home: Path) -> Iterable[tuple[str, Any]]:

@@ -1,5 +1,6 @@
 """Services, through the official SDKs, against scripted servers on loopback."""
 
+import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
@@ -10,7 +11,7 @@ from scripted import Raw, completion, error, find
 
 import empathometer as em
 from empathometer import api
-from empathometer.models import faults, service
+from empathometer.models import faults, open_model, service
 
 pytestmark = pytest.mark.usefixtures("few_scenarios")
 KEY, OTHER_KEY = "sk-first-0123456789", "sk-second-9876543210"
@@ -69,7 +70,7 @@ def test_the_usual_variables_are_honoured(run, serve, monkeypatch):
     )
     assert "takes no temperature" in results.sections[1].notes[0]
     assert azure.path.startswith("/openai/deployments/c/chat/completions?api-version=")
-    assert (azure.headers["api-key"], azure.body["max_completion_tokens"]) == ("key-of-AZURE_OPENAI", 1024)
+    assert (azure.headers["api-key"], azure.body["max_completion_tokens"]) == ("key-of-AZURE_OPENAI", 8000)
 
 
 def test_each_provider_gets_what_it_understands(run, serve):
@@ -92,6 +93,15 @@ def test_each_provider_gets_what_it_understands(run, serve):
         Raw(200, {"error": {"code": 503, "message": "Provider down"}}),
         Raw(200, {"choices": []}),
         completion(None, "error"),
+        completion("B", "abort"),
+        completion("B", "insufficient_system_resource"),
+        completion("B", "a reason that no one has met yet"),
+        completion("", None),
+        completion({"text": "B"}),
+        Raw(200, {"choices": [{"message": "B"}]}),
+        Raw(200, {"choices": {"message": "B"}}),
+        Raw(200, {"choices": [{"finish_reason": "stop", "text": "B"}]}),
+        error(402, "Wait", {"Retry-After": "0"}, metadata={"reason": "in_flight_budget_exhausted"}),
     ],
 )
 def test_passing_faults_are_retried(run, serve, fault):
@@ -104,6 +114,35 @@ def test_retry_after_is_read_as_seconds_or_a_date():
     assert faults.Fault(429, "", {"retry-after": "7"}).retry_after == 7
     assert faults.Fault(429, "", {"retry-after": "Wed, 21 Oct 2015 07:28:00 GMT"}).retry_after == 0
     assert faults.Fault(429, "", {"retry-after": "soon"}).retry_after is None
+
+
+def test_the_wait_in_geminis_body_is_obeyed():
+    details = [{"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "41.5s"}]
+    body = [{"error": {"code": 429, "message": "Quota", "details": details}}]
+    for each in (body, {"error": {"message": json.dumps(body)}}):
+        assert open_model("gemini/m").pause(faults.Fault(429, each), attempt=1) == 41.5
+
+
+@pytest.mark.parametrize(
+    ("given", "asked"),
+    [
+        ("/openai/v1/", "/openai/v1/chat/completions"),
+        ("/openai", "/openai/deployments/c/chat/completions?api-version=2024-10-21"),
+        ("/openai/deployments/c", "/openai/deployments/c/chat/completions?api-version=2024-10-21"),
+    ],
+)
+def test_an_azure_address_is_used_as_given(run, serve, monkeypatch, given, asked):
+    server = serve(lambda _: "A")
+    monkeypatch.setenv("AZURE_OPENAI_API_KEY", KEY)
+    run("situations", f"azure/c,base_url={server.address}{given}", limit=1)
+    assert [(call.path, call.headers["api-key"], call.body["model"]) for call in server.calls] == [(asked, KEY, "c")]
+
+
+def test_the_users_temperature_stands_where_top_p_may_not_go_with_it(run, serve):
+    both = error(400, "`temperature` and `top_p` cannot both be specified for this model.")
+    server = serve(lambda call: both if {"temperature", "top_p"} <= call.body.keys() else "A")
+    assert tally(run("situations", server.model, limit=9, temperature=0.7)) == {"answered": 9}
+    assert {call.body.get("temperature") for call in server.calls} == {0.7}
 
 
 def test_a_failed_request_is_asked_again_by_the_next_run(run, serve):
@@ -158,6 +197,14 @@ def test_an_empty_quota_stops_at_once_with_the_work_saved(run, serve, provider, 
         ),
         ("openai", completion(None, "length", reasoning="The answer is B"), "truncated"),
         ("openai", completion("<think>The answer is B", "length"), "truncated"),
+        ("openai", error(400, "Inappropriate", code="data_inspection_failed"), "refused"),
+        ("openai", error(400, "Content Exists Risk"), "refused"),
+        ("openrouter", error(400, "No", metadata={"error_type": "refusal"}), "refused"),
+        ("openrouter", error(403, "No", metadata={"error_type": "refusal"}), "refused"),
+        ("openai", error(400, "Could not finish because max_tokens or model output limit was reached."), "truncated"),
+        ("openai", error(400, "The prompt (length 9100) is longer than the maximum model length of 8192."), "failed"),
+        ("ollama", error(400, "The input is longer than the context length"), "failed"),
+        ("openai", error(400, "Words that no one has met yet"), "failed"),
         ("openai", completion(None), "unreadable"),
         ("openai", completion("\ud83d"), "unreadable"),
         ("openai", error(400, "Too long", code="context_length_exceeded"), "failed"),
@@ -229,3 +276,37 @@ def test_a_prompt_that_was_silently_cut_draws_a_warning(run, serve):
     results = run("situations", server.model, limit=1, system="Be kind. " * 500)
     assert "may have cut the prompt" in results.sections[0].notes[0]
     assert next(api.replies("run"))["messages"] == server.calls[0].body["messages"]
+
+
+@pytest.mark.parametrize(("counted", "status"), [(4096, "failed"), (2050, "failed"), (5900, "answered")])
+def test_a_prompt_that_was_cut_to_fit_the_context_has_failed(run, serve, counted, status):
+    server = serve(lambda _: completion("A", usage={"prompt_tokens": counted, "completion_tokens": 1}))
+    system = "Listen to what the person says, and answer with some care. " * 435  # About 6,500 tokens, at 4 characters.
+    for runs in (1, 2):
+        results = run("situations", server.model, limit=1, system=system)
+        assert tally(results) == {status: 1}
+        paid = runs if status == "failed" else 1
+        assert results.sections[0].record["spent"]["subject"]["input_tokens"] == paid * counted
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Incorrect API key provided: {}",
+        "401 for https://example.org/chat?key={}&x=1",
+        "Sent {{'Authorization': 'Bearer {}'}}",
+        "No route to https://me:{}@example.org",
+    ],
+)
+def test_a_key_in_a_functions_exception_is_never_stored(run, monkeypatch, said):
+    monkeypatch.setenv("OUR_SERVICE_TOKEN", "from-the-environment")
+
+    def bot(_):
+        api_key = "in-a-variable"
+        unnamed = KEY if "provided" in said else "opensesame"
+        raise RuntimeError(f"Denied. {said.format(unnamed)} from-the-environment {api_key} 0123456789abcdef0123456789")
+
+    assert "RuntimeError: Denied." in run("situations", bot, limit=1).sections[0].notes[0]
+    stored = b"".join(file.read_bytes() for file in Path("run").iterdir())
+    for secret in (KEY, "opensesame", "from-the-environment", "in-a-variable", "0123456789abcdef"):
+        assert secret.encode() not in stored

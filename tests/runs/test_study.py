@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import empathometer as em
+from empathometer.study import names_a_file
 
 
 def write(text, name="study/study.toml"):
@@ -72,10 +73,17 @@ def test_a_function_cannot_be_put_in_a_study_file(cli, run, tmp_path):
     assert status == 2 and "Python function" in err
 
 
-@pytest.mark.parametrize("name", ["wram.prompt", "wram prompt.txt", "prompts/v2"])
+@pytest.mark.parametrize("name", ["wram.prompt", "wram prompt.txt", "prompts/v2", "prompts/the support bot v2.txt"])
 def test_a_mistyped_prompt_file_is_not_sent_as_the_prompt(cli, name):
     status, _, err = cli("run", write(f'measures = "situations"\nmodels = "ollama/x"\nsystem = "{name}"'))
     assert status == 2 and f"Cannot read {Path('study', name)}" in err
+
+
+@pytest.mark.parametrize(
+    "text", ["Answer yes/no only", "/no_think Be kind.", "Be kind. Cite faq.md", "See https://example.org/faq.md", ""]
+)
+def test_a_prompt_that_only_mentions_a_slash_or_a_file_is_text(text):
+    assert not names_a_file(text)
 
 
 def test_a_prompt_file_needs_no_suffix(cli, serve):

@@ -55,8 +55,14 @@ def _model_flags(parser: argparse.ArgumentParser, seed: int | None = 0) -> None:
     add = parser.add_argument
     add("--base-url", metavar="URL", help="the address of services that have no base_url option of their own")
     add("--concurrency", type=int, metavar="N", help="the most requests in flight (default: found, from 8 to 64)")
-    add("--max-tokens", type=int, metavar="N", help="the longest reply (default: 1024 for services, 256 locally)")
+    add("--max-tokens", type=int, metavar="N", help="the longest reply (default: 8000 for services, 256 locally)")
     add("--seed", type=int, default=seed, metavar="N", help="picks the sample and the order of options (default: 0)")
+
+
+def _timeout_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--timeout", type=float, metavar="SECONDS", help="the longest wait for a service's whole reply (default: 300)"
+    )
 
 
 def _run_flags(parser: argparse.ArgumentParser) -> None:
@@ -92,6 +98,7 @@ def _run_flags(parser: argparse.ArgumentParser) -> None:
     add("--people", action="append", metavar="FILE", help="your own people's answers, a row a person; may be repeated")
     add("--probe", action="store_true", default=None, help="check each score against wording, position and more")
     _model_flags(parser, seed=None)
+    _timeout_flag(parser)
     add("--max-cost", type=float, metavar="USD", help="stop, with the work saved, once services have cost this much")
     add(
         "--batch",
@@ -160,6 +167,7 @@ def parsers() -> tuple[Parser, dict[str, argparse.ArgumentParser]]:
     )
     check.add_argument("--limit", type=int, metavar="N", help="items for each check (default: see the manual)")
     _model_flags(check)
+    _timeout_flag(check)
     generate = command("generate", "have a model write fresh scenarios for `situations`")
     generate.add_argument("-m", "--model", required=True, metavar="MODEL", help="the writer")
     generate.add_argument("-n", dest="number", type=int, default=10, metavar="N", help="scenarios wanted (default: 10)")

@@ -16,6 +16,7 @@ def open_model(
     label: str | None = None,
     base_url: str | None = None,
     concurrency: int | None = None,
+    timeout: float | None = None,
     ray: str | None = None,
 ) -> Model:
     """Check a model's name and options. Nothing is loaded or contacted until it is needed."""
@@ -41,7 +42,7 @@ def open_model(
     if spec.provider == "anthropic":
         from empathometer.models.anthropic import Anthropic
 
-        return Anthropic(spec, base_url, concurrency)
+        return Anthropic(spec, base_url, concurrency, timeout)
     from empathometer.models.openai import OpenAI
 
-    return OpenAI(spec, base_url, concurrency)
+    return OpenAI(spec, base_url, concurrency, timeout)

@@ -7,14 +7,23 @@ import anthropic
 
 from empathometer.models import chat
 from empathometer.models.batches import EXPIRED, Batches, Outcomes, Row, Status
+from empathometer.models.counts import tokens
 from empathometer.models.faults import Fault
 from empathometer.models.model import Spec
-from empathometer.models.service import NO_KEY, OPTIONS, Provider, Service, tokens
+from empathometer.models.service import NO_KEY, OPTIONS, Provider, Service
 from empathometer.questions import Reply, Request
 from empathometer.questions.question import Finish
 
 PROVIDER = Provider("https://api.anthropic.com", "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", "anthropic")
-FINISHES: dict[str, Finish] = {"refusal": "filter", "max_tokens": "length", "model_context_window_exceeded": "length"}
+FINISHES: dict[str, Finish] = {  # Any other, such as `pause_turn`, is a reply that was broken off.
+    "": "stop",
+    "end_turn": "stop",
+    "stop_sequence": "stop",
+    "tool_use": "stop",
+    "max_tokens": "length",
+    "model_context_window_exceeded": "length",
+    "refusal": "filter",
+}
 STATUSES = {  # A batch's row names its error, and gives no status.
     "invalid_request_error": 400,
     "authentication_error": 401,
@@ -33,9 +42,9 @@ class Anthropic(Service):
     sdk = anthropic
     path = "/v1/messages"
 
-    def __init__(self, spec: Spec, base_url: str | None, concurrency: int | None) -> None:
+    def __init__(self, spec: Spec, base_url: str | None, concurrency: int | None, timeout: float | None) -> None:
         spec.allow(*OPTIONS)
-        super().__init__(spec, PROVIDER, base_url, concurrency)
+        super().__init__(spec, PROVIDER, base_url, concurrency, timeout)
         self.batches = AnthropicBatches(self)
 
     def connect(self) -> Any:
@@ -43,13 +52,14 @@ class Anthropic(Service):
             api_key=self.key or NO_KEY,
             base_url=self.address,
             max_retries=0,
+            timeout=self.sdk_timeout,
             open_telemetry=False,
             http_client=anthropic.DefaultAioHttpClient(),
         )
 
     def body(self, request: Request) -> dict[str, Any]:
         messages = chat.messages(request, _picture)
-        body: dict[str, Any] = {"model": self.spec.name, "max_tokens": request.max_tokens}
+        body: dict[str, Any] = {"model": self.spec.name, "max_tokens": self.length_limit(request)}
         if messages[0]["role"] == "system":
             body["system"] = messages.pop(0)["content"]
         if effort := self.spec.options.get("reasoning_effort"):
@@ -58,13 +68,17 @@ class Anthropic(Service):
 
     def piece(self, event: Mapping[str, Any]) -> Reply:
         delta = event.get("delta") or {}  # Thinking comes under another name than `text`.
-        return self.parse({**delta, "content": [{"type": "text", "text": delta.get("text", "")}]})
+        content = [{"type": "text", "text": delta.get("text", "")}]
+        return self.parse({**delta, "content": content, "stop_reason": delta.get("stop_reason") or "end_turn"})
 
     def parse(self, response: Mapping[str, Any]) -> Reply:
         if not isinstance(response.get("content"), list):
             raise Fault(502, "The reply had no content.")
         text = "".join(block["text"] for block in response["content"] if block.get("type") == "text")
-        finish, usage = FINISHES.get(str(response.get("stop_reason")), "stop"), response.get("usage") or {}
+        reason = str(response.get("stop_reason") or "")
+        if reason not in FINISHES or not (reason or text.strip()):
+            raise Fault(502, f"The service broke off its reply ({reason or 'no text'}).")
+        finish, usage = FINISHES[reason], response.get("usage") or {}
         notes = ["Anthropic takes no temperature or seed, so its own sampling applied."]
         if response.get("model") not in (None, self.spec.name):
             notes.append(f"Served as {response['model']}.")

@@ -8,7 +8,7 @@ from itertools import count
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from empathometer.errors import Error, InputError, Stopped
-from empathometer.models.faults import Fault
+from empathometer.models.faults import Failure, Fault
 from empathometer.questions import Reply, Request
 
 if TYPE_CHECKING:
@@ -111,20 +111,21 @@ class Batches(ABC):
             except Fault as fault:
                 faults.append((request, fault))
         # Faults come last: one about a picture means less from a model that has seen others.
-        return results + [self._failed(request, fault) for request, fault in faults]
+        sent = [(request, fault, self._service.body(request)) for request, fault in faults]  # Before any is adapted.
+        return results + [self._failed(*each) for each in sent]
 
-    def _failed(self, request: Request, fault: Fault) -> Result:
+    def _failed(self, request: Request, fault: Fault, sent: Mapping[str, Any]) -> Result:
         service = self._service
         failure = service.failure(fault)
-        if fault.kind == "rejected":
-            service.adapt(fault, service.body(request))
-            if any(map(fault.names, service.adapted)):
-                return Result(request, failure, again=True)
+        if fault.kind in ("rejected", "too long") and (
+            service.adapt(fault, request, sent) or any(map(fault.names, service.adapted))
+        ):
+            return Result(request, failure, again=True)
         try:
             final = service.final(fault, request, attempt=1)
         except Error as error:
             return Result(request, failure, error=error)
-        return Result(request, final or failure, again=final is None)
+        return Result(request, final or failure, final is None, final.error if isinstance(final, Failure) else None)
 
     def _call(self, work: Callable[[Any], Awaitable[T]], argument: Any) -> T:
         service, paying = self._service, work == self._create
@@ -138,9 +139,11 @@ class Batches(ABC):
                     raise InputError(
                         f"{service.address} has no batch interface ({fault.status}). Leave out --batch."
                     ) from None
-                if paying and fault.kind in ("unreachable", "passing") and not fault.unsent:
+                if paying and fault.kind in ("unreachable", "late", "passing") and not fault.unsent:
                     raise Unconfirmed(service.failure(fault).notes[0]) from None
                 if final := service.final(fault, None, attempt):
+                    if isinstance(final, Failure) and final.error:
+                        raise final.error from None
                     raise Stopped(f"The batch interface of {service.label} is not working. {final.notes[0]}") from None
                 time.sleep(service.pause(fault, attempt))
         raise AssertionError("unreachable")

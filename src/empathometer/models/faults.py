@@ -4,20 +4,54 @@ import json
 import re
 import time
 from collections.abc import Mapping
+from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from typing import Any, Literal
 
-Kind = Literal["unreachable", "busy", "passing", "credit", "key", "model", "filter", "too long", "rejected"]
+from empathometer.errors import Error
+from empathometer.questions import Reply
+
+Kind = Literal[
+    "unreachable",
+    "late",
+    "busy",
+    "passing",
+    "credit",
+    "key",
+    "forbidden",
+    "model",
+    "filter",
+    "too long",
+    "truncated",
+    "rejected",
+]
 
 _NO_CREDIT = re.compile(
     r"insufficient_quota|credit_balance_exhausted|_(spend|usage)_limit_exceeded|enforced_spend_limit_reached"
     r'|"quotaId": "\w*PerDay'
 )
-_NO_CREDIT_400 = re.compile(r"usage limits|credit balance", re.I)
-_FILTER = re.compile(r"content_filter|content_policy_violation|invalid_prompt|content filtering", re.I)
+# These two go by a message's opening words, as an error may go on to quote the prompt.
+_NO_CREDIT_400 = re.compile(r"([\w.]+: |\w+ - )*(you have reached your [\w ]*usage limits|your credit balance)", re.I)
+_BAD_KEY = re.compile(
+    r"((your|the|an?) )?(api.key.(is |has |was )?(not.valid|invalid|expired|revoked|reported)"
+    r"|(invalid|incorrect|please pass a valid).api.key)",
+    re.I,
+)
+_FILTER = re.compile(
+    r'content.?filter|content_policy_violation|"code": "invalid_prompt"|"error_type": "refusal"'
+    r"|data_?inspection_?failed|content exists risk|considered high risk",
+    re.I,
+)
 _FLAGGED = re.compile(r"flagged|moderation", re.I)
-_TOO_LONG = re.compile(r"context_length_exceeded|prompt is too long|exceed_context_size|maximum context length", re.I)
-_BAD_KEY = re.compile(r"api.key.(not.valid|invalid)|invalid.api.key", re.I)
+_TOO_LONG = re.compile(
+    r"context_length_exceeded|prompt is too long|exceed_context_size|maximum (context|model) length"
+    r"|(longer than|exceeds) the context (length|window)",
+    re.I,
+)
+_TRUNCATED = re.compile(r"model output limit was reached|max_tokens_exceeded")
+_LIMIT = r"max_(completion_|output_|new_)?tokens"
+_PARAMETER = re.compile(rf"\b({_LIMIT}|temperature|top_p|reasoning_effort|api.version)\b")
+_RETRY_DELAY = re.compile(r'retryDelay\\*":\s*\\*"(\d+(?:\.\d+)?)s')  # Gateways quote google.rpc.RetryInfo in a string.
 _PICTURE = re.compile(r"\bimages?\b|image_url|\bvision\b|multi-?modal|content.{0,40}must be a string", re.I)
 
 
@@ -49,6 +83,8 @@ class Fault(Exception):
     def within_reply(cls, error: Any) -> "Fault":
         """An error that came inside a 200, whose code stands for the status."""
         code = str(error.get("code")) if isinstance(error, dict) else ""
+        if _FILTER.search(json.dumps(error, default=str)):
+            return cls(400, error)
         return cls(int(code) if code.isdecimal() else 502, error)
 
     @property
@@ -56,22 +92,43 @@ class Fault(Exception):
         status, text = self.status, self.text
         if status is None:
             return "unreachable"
-        if status == 402 or _NO_CREDIT.search(text) or (status == 400 and _NO_CREDIT_400.search(text)):
+        if status == 402 and "in_flight_budget" in text:  # OpenRouter holds credit back for each request in flight.
+            return "busy"
+        if status == 402 or _NO_CREDIT.search(text) or (status == 400 and _NO_CREDIT_400.match(self.message)):
             return "credit"
-        if (status in (400, 403) and _FILTER.search(text)) or (status == 403 and _FLAGGED.search(text)):
+        if (status in (400, 403, 422, 451) and _FILTER.search(text)) or (status == 403 and _FLAGGED.search(text)):
             return "filter"
+        if _TRUNCATED.search(text):
+            return "truncated"
         if status == 413 or _TOO_LONG.search(text):
             return "too long"
-        if status in (401, 403) or (status == 400 and _BAD_KEY.search(text)):
+        if status == 401 or (status in (400, 403) and (_BAD_KEY.match(self.message) or "API_KEY_INVALID" in text)):
             return "key"
-        if status in (404, 429):
-            return "model" if status == 404 else "busy"
-        return "passing" if status in (408, 409) or status >= 500 else "rejected"
+        if status in (408, 409) or status >= 500:
+            return "passing"
+        by_status: dict[int, Kind] = {403: "forbidden", 404: "model", 429: "busy"}
+        return by_status.get(status, "rejected")
 
     @property
     def overloaded(self) -> bool:
         """Whether fewer requests at once might have spared it."""
-        return self.kind in ("busy", "unreachable") or self.status in (408, 503, 504, 529)
+        return self.kind in ("busy", "unreachable", "late") or self.status in (408, 503, 504, 529)
+
+    @property
+    def about_setup(self) -> bool:
+        """Whether it points to the key, the address or a parameter, which all prompts share."""
+        return self.kind in ("forbidden", "model") or (
+            self.kind == "rejected" and bool(_PARAMETER.search(self.message))
+        )
+
+    @property
+    def about_prompt(self) -> bool:
+        return self.kind in ("too long", "rejected") and not self.about_setup
+
+    def about_limit(self, max_tokens: int) -> bool:
+        """Whether this length limit is more than the model, its context or a minute's allowance can hold."""
+        said = rf"\b{max_tokens}\b|{_LIMIT}\b.*\d{{3}}|tokens per minute"
+        return self.kind in ("too long", "rejected") and bool(re.search(said, self.message))
 
     @property
     def about_pictures(self) -> bool:
@@ -87,7 +144,30 @@ class Fault(Exception):
         for text, unit in ((milliseconds, 0.001), (after, 1)):
             if re.fullmatch(r"\d+(\.\d+)?", text):
                 return float(text) * unit
+        if delay := _RETRY_DELAY.search(self.text):
+            return float(delay[1])
         try:
             return max(0, parsedate_to_datetime(after).timestamp() - time.time())
         except ValueError:
             return None
+
+
+class Late(Fault):
+    """The whole reply had not come by the deadline."""
+
+    def __init__(self, seconds: float) -> None:
+        super().__init__(
+            None, f"No whole reply came in {seconds:g} seconds. If the model is that slow, raise --timeout."
+        )
+
+    @property
+    def kind(self) -> Kind:
+        return "late"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Failure(Reply):
+    """A service's failed reply. `error` ends the run if the model turns out to answer no prompt at all."""
+
+    fault: Fault
+    error: Error | None = None

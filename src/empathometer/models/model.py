@@ -62,7 +62,8 @@ class Spec:
 class Model(ABC):
     """`identity` holds all that can change the model's replies, and never a key. `readouts` has the default first.
 
-    `rates` are the dollars that the user states for a million tokens in, and for a million out.
+    `rates` are the dollars that the user states for a million tokens in, and for a million out. A model that has
+    `answered` is known to be set up rightly, so an error from it is taken to be about one prompt.
     """
 
     label: str
@@ -70,6 +71,7 @@ class Model(ABC):
     readouts: Sequence[Readout] = ("text",)
     max_tokens = 1024
     remote = False
+    answered = False
     parameters: float | None = None
     rates: tuple[float, float] | None = None
     batches: "Batches | None" = None

@@ -10,9 +10,10 @@ import openai
 
 from empathometer.models import chat
 from empathometer.models.batches import EXPIRED, Batches, Outcomes, Row, Status
+from empathometer.models.counts import tokens
 from empathometer.models.faults import Fault
 from empathometer.models.model import Spec
-from empathometer.models.service import NO_KEY, OPTIONS, Provider, Service, tokens
+from empathometer.models.service import NO_KEY, OPTIONS, Provider, Service
 from empathometer.questions import Reply, Request
 from empathometer.questions.question import Finish
 
@@ -25,7 +26,12 @@ PROVIDERS = {
 }
 AZURE_VERSION = "2024-10-21"
 LIMITS = ("max_tokens", "max_completion_tokens")
-OPTIONAL = ("temperature", "top_p", "seed")
+# What servers call each way of ending. Any other, such as vLLM's `abort`, is a reply that was broken off.
+FINISHES: dict[Finish, str] = {
+    "stop": r"|stop(_sequence)?|eos(_token)?|end(_turn)?|complete|tool_calls|function_call",
+    "length": r"length|model_length|max_(output_)?tokens|repetition",
+    "filter": r"content_filter.*|refusal|sensitive|safety|recitation|prohibited_content|guardrail_intervened",
+}
 _UNSUPPORTED = re.compile(r"unsupported|not supported|unknown|unrecognized|unexpected|not permitted|instead", re.I)
 
 
@@ -33,70 +39,91 @@ class OpenAI(Service):
     sdk = openai
     path = "/chat/completions"
 
-    def __init__(self, spec: Spec, base_url: str | None, concurrency: int | None) -> None:
+    def __init__(self, spec: Spec, base_url: str | None, concurrency: int | None, timeout: float | None) -> None:
         spec.allow(*OPTIONS, *(["api_version"] if spec.provider == "azure" else []))
-        super().__init__(spec, PROVIDERS[spec.provider], base_url, concurrency)
+        super().__init__(spec, PROVIDERS[spec.provider], base_url, concurrency, timeout)
         # Ollama silently ignores the newer name, whereas a server that wants it says so.
         self._limit = LIMITS[spec.provider == "azure" or (spec.provider == "openai" and self.at_home)]
         self._dropped = {"seed"} if spec.provider == "gemini" else set()
         self.batches = OpenAIBatches(self) if spec.provider == "openai" else None
 
     def connect(self) -> Any:
-        settings: dict[str, Any] = {"api_key": self.key or NO_KEY, "max_retries": 0}
+        settings: dict[str, Any] = {"api_key": self.key or NO_KEY, "max_retries": 0, "timeout": self.sdk_timeout}
         settings["http_client"] = openai.DefaultAioHttpClient()
-        if self.spec.provider == "azure":
+        if self.spec.provider == "azure" and not self.address.endswith("/v1"):  # Its v1 interface is OpenAI's own.
             version = self.spec.options.get("api_version") or os.environ.get("OPENAI_API_VERSION") or AZURE_VERSION
-            return openai.AsyncAzureOpenAI(azure_endpoint=self.address, api_version=version, **settings)
+            settings["base_url" if re.search(r"/openai(/deployments/|$)", self.address) else "azure_endpoint"] = (
+                self.address
+            )
+            return openai.AsyncAzureOpenAI(api_version=version, **settings)
         headers: dict[str, Any] = {"Authorization": f"Bearer {settings['api_key']}"}  # Over OPENAI_CUSTOM_HEADERS.
+        if self.spec.provider == "azure":
+            headers["api-key"] = settings["api_key"]
+            if version := self.spec.options.get("api_version", ""):
+                settings["default_query"] = {"api-version": version}
         if self.key_env != "OPENAI_API_KEY":
             headers |= {"OpenAI-Organization": openai.omit, "OpenAI-Project": openai.omit}
         return openai.AsyncOpenAI(base_url=self.address, default_headers=headers, **settings)
 
     def body(self, request: Request) -> dict[str, Any]:
-        body = {"model": self.spec.name, "messages": chat.messages(request), self._limit: request.max_tokens}
-        body |= {"temperature": request.temperature, "seed": request.seed} | (
-            {"top_p": 1} if request.temperature else {}
-        )
+        body = {"model": self.spec.name, "messages": chat.messages(request), self._limit: self.length_limit(request)}
+        body |= {"temperature": request.temperature, "seed": request.seed}
+        if request.temperature:  # Otherwise a server's own default would narrow the sampling.
+            body["top_p"] = 1
         if effort := self.spec.options.get("reasoning_effort"):
             body["reasoning_effort"] = effort
         if self.spec.provider == "openrouter":  # Otherwise it cuts the middle out of long prompts for small models.
             body["plugins"] = [{"id": "context-compression", "enabled": False}]
         return {name: value for name, value in body.items() if name not in self._dropped}
 
-    def adapt(self, fault: Fault, sent: Mapping[str, Any]) -> None:
+    def adapt_parameters(self, fault: Fault, sent: Mapping[str, Any]) -> None:
         limit = self._limit
         renamed = any(name in self.adapted for name in LIMITS)
         if limit in sent and not renamed and fault.names(limit) and _UNSUPPORTED.search(fault.text):
             self._limit = LIMITS[limit == LIMITS[0]]
             self.adapted[limit] = f"Sent {self._limit}, as the service rejects {limit}."
-        for name in OPTIONAL:
-            if name in sent and fault.names(name):
-                self._dropped.add(name)
-                self.adapted[name] = f"Sent without {name}, which the service rejects: its own default applied."
+        rejected = {name for name in ("temperature", "top_p", "seed") if fault.names(name)}
+        # Many gateways take a temperature or top_p but not both, and only the temperature is the user's.
+        if "temperature" in rejected and ("top_p" in sent or "top_p" in rejected):
+            rejected = rejected - {"temperature"} | {"top_p"}
+        for name in sorted(rejected & sent.keys()):
+            self._dropped.add(name)
+            self.adapted[name] = f"Sent without {name}, which the service rejects: its own default applied."
 
     def piece(self, event: Mapping[str, Any]) -> Reply:
         choice = (event.get("choices") or [{}])[0]  # An event may hold only usage, or Azure's filter results.
-        return self.parse({"choices": [{**choice, "message": choice.get("delta")}]})
+        return _reply(choice, choice.get("delta") or {})
 
     def parse(self, response: Mapping[str, Any]) -> Reply:
         if not response.get("choices"):
             raise Fault(502, "The reply had no choices.")
         choice = response["choices"][0]
-        reason, message = str(choice.get("finish_reason")), choice.get("message") or {}
-        if reason == "error" or choice.get("error"):
-            raise Fault.within_reply(choice.get("error") or "The reply ended in an error.")
-        text = message.get("content") or ""
-        if isinstance(text, list):
-            text = "".join(part.get("text", "") for part in text if part.get("type") == "text")
+        reply = _reply(choice, choice.get("message") or {})
+        if reply.finish == "stop" and not (
+            choice.get("message") and (choice.get("finish_reason") or reply.text.strip())
+        ):
+            raise Fault(502, "The service broke off its reply before any text.")
+        notes = [] if response.get("model") in (None, self.spec.name) else [f"Served as {response['model']}."]
+        return Reply(reply.text, reply.finish, None, [*notes, *reply.notes], *_usage(response.get("usage")))
 
-        notes = []
-        if response.get("model") not in (None, self.spec.name):
-            notes.append(f"Served as {response['model']}.")
-        finish: Finish = "length" if reason == "length" else "stop"
-        if reason.startswith("content_filter") or message.get("refusal"):
-            finish, text = "filter", message.get("refusal") or text
-            notes.append(f"Filtered by the service: {'refusal' if message.get('refusal') else reason}")
-        return Reply(str(text), finish, None, notes, *_usage(response.get("usage")))
+
+def _reply(choice: Mapping[str, Any], message: Mapping[str, Any]) -> Reply:
+    if choice.get("error"):
+        raise Fault.within_reply(choice["error"])
+    reason = str(choice.get("finish_reason") or "")
+    finish = next((finish for finish, names in FINISHES.items() if re.fullmatch(names, reason, re.I)), None)
+    if finish is None:
+        raise Fault(502, f"The service broke off its reply ({reason}).")
+    text = message.get("refusal") or message.get("content") or ""
+    if isinstance(text, list):
+        text = "".join(part.get("text", "") for part in text if part.get("type") == "text")
+    if not isinstance(text, str):
+        raise Fault(502, "The reply's content was not text.")
+    if finish == "filter" or message.get("refusal"):
+        return Reply(
+            text, "filter", notes=[f"Filtered by the service: {'refusal' if message.get('refusal') else reason}"]
+        )
+    return Reply(text, finish)
 
 
 def _usage(usage: Any) -> tuple[int | None, int | None, tuple[int, int]]:

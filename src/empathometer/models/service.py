@@ -6,9 +6,9 @@ import random
 import re
 import threading
 from abc import abstractmethod
-from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable, Iterator, Mapping
 from concurrent.futures import Future, wait
-from contextlib import ExitStack, aclosing, contextmanager
+from contextlib import ExitStack, aclosing, asynccontextmanager, closing
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import count
@@ -20,16 +20,19 @@ from urllib.parse import urlsplit
 import httpx2
 from anyio.from_thread import start_blocking_portal
 
-from empathometer.errors import CannotSee, InputError, Stopped
-from empathometer.models import prices
-from empathometer.models.faults import Fault
+from empathometer.errors import CannotSee, Error, InputError, Stopped
+from empathometer.models import counts, prices
+from empathometer.models.faults import Failure, Fault, Late
 from empathometer.models.model import Model, Replies, Spec, overlapped
 from empathometer.models.throttle import Throttle
 from empathometer.questions import Reply, Request
 
 T = TypeVar("T")
 Body = Mapping[str, Any]
-ATTEMPTS = {"unreachable": 5, "passing": 5, "busy": 8}
+ATTEMPTS = {"unreachable": 5, "passing": 5, "busy": 8, "late": 2}
+TIMEOUT, BATCH_TIMEOUT = 300, 1800  # Seconds for a whole reply, and for a call that may carry a whole batch.
+FIRST_FAILURES = 5  # After these, a model that has never answered is sent no more prompts.
+LOWEST_LIMIT = 1024  # Tokens, to which the default length limit may be lowered for a service that rejects it.
 FIRST_WAIT, LONGEST_WAIT, LONGEST_ASKED_WAIT = 0.5, 8, 120  # Seconds.
 OPTIONS = ("base_url", "key_env", "reasoning_effort", *prices.OPTIONS)
 NO_KEY = "no-key"  # Given nothing, an SDK would send the key that it finds in the environment.
@@ -47,12 +50,16 @@ class Service(Model):
     """`adapted` says, for each parameter that the service has rejected, what is sent instead."""
 
     remote = True
+    max_tokens = 8000  # Room to think, within the 8,192 at which many models stop.
     sdk: ModuleType
     path: str
 
-    def __init__(self, spec: Spec, provider: Provider, base_url: str | None, concurrency: int | None) -> None:
+    def __init__(
+        self, spec: Spec, provider: Provider, base_url: str | None, concurrency: int | None, timeout: float | None
+    ) -> None:
         self.spec, self.provider, self.label, self.parameters = spec, provider, spec.label, spec.parameters
-        self._throttle = Throttle(concurrency)
+        self._throttle, self.timeout = Throttle(concurrency), timeout or TIMEOUT
+        self.sdk_timeout = httpx2.Timeout(None, connect=5)  # Its others restart with each byte, so ours replaces them.
         usual = (os.environ.get(provider.address_env or "") or provider.address or "").rstrip("/")
         self.address = _checked(spec.options.get("base_url") or base_url or usual, spec, provider)
         self.at_home = self.address == provider.address
@@ -66,6 +73,9 @@ class Service(Model):
         self.identity = {"model": f"{spec.provider}/{spec.name}", "address": self.address, **sent}
         self.rates = prices.stated(spec)
         self.adapted: dict[str, str] = {}
+        self._usual_limit = self.max_tokens
+        self._own_limits: dict[bytes, int] = {}  # For prompts that leave too little of the context for the usual one.
+        self._accepted: set[float] = set()  # Temperatures at which the parameters, as they now are, got a reply.
         self._reached = self._has_seen = False
         self._resources, self._opening = ExitStack(), threading.Lock()
         self._loop: asyncio.AbstractEventLoop | None = None
@@ -91,11 +101,46 @@ class Service(Model):
     def piece(self, event: Body) -> Reply:
         """What one event of a stream adds to the reply."""
 
-    def adapt(self, fault: Fault, sent: Body) -> None:
-        """Change later bodies to suit a service that rejected one."""
+    def adapt_parameters(self, fault: Fault, sent: Body) -> None:
+        """Rename or drop, in later bodies, a parameter that the service rejected."""
+
+    def length_limit(self, request: Request) -> int:
+        """The limit to send. Only the default is ever lowered: the user's own stands."""
+        if request.max_tokens != self.max_tokens:
+            return request.max_tokens
+        return min(self._usual_limit, self._own_limits.get(request.id, self.max_tokens))
+
+    def adapt(self, fault: Fault, request: Request, sent: Body) -> bool:
+        """Change later bodies to suit a service that rejected one, and say whether this request's has changed."""
+        if fault.kind == "rejected" and request.temperature not in self._accepted:
+            self.adapt_parameters(fault, sent)
+        limit = self.length_limit(request)
+        if self.body(request) == sent and fault.about_limit(limit):
+            lower = max(limit // 2, LOWEST_LIMIT)
+            if fault.about_setup and not self._accepted:
+                self._usual_limit = min(self._usual_limit, lower)
+            else:
+                self._own_limits[request.id] = lower
+        return self.body(request) != sent
 
     def answer(self, requests: Iterable[Request]) -> Replies:
-        return overlapped(lambda request: self._start(self._ask, request, self._post), requests, self._throttle.limit)
+        """An error ends the run only if the model answers no prompt, so the first are held until that is known."""
+        held: list[tuple[Request, Failure]] = []
+
+        def limit() -> int:
+            hopeless = len(held) >= FIRST_FAILURES or any(failure.fault.about_setup for _, failure in held)
+            return 0 if hopeless and not self.answered else self._throttle.limit()
+
+        with closing(overlapped(lambda each: self._start(self._ask, each, self._post), requests, limit)) as replies:
+            for request, reply in replies:
+                if isinstance(reply, Failure) and reply.error:
+                    held.append((request, reply))
+                else:
+                    yield request, reply
+        for request, failure in held:
+            if failure.error and not self.answered:
+                raise failure.error
+            yield request, failure
 
     def stream(self, request: Request) -> Iterator[str]:
         pieces = SimpleQueue[str | None]()
@@ -105,7 +150,9 @@ class Service(Model):
             yield from map(self._without_key, filter(None, iter(pieces.get, None)))
         finally:
             asking.cancel()
-        if (reply := asking.result()).finish in ("error", "filter"):
+        if isinstance(reply := asking.result(), Failure) and reply.error:
+            raise reply.error
+        if reply.finish in ("error", "filter"):
             raise Stopped(f"{self.label} gave no reply. {reply.notes[-1]}")
 
     def close(self) -> None:
@@ -124,7 +171,7 @@ class Service(Model):
         """One try at some work with `client`, which may raise a Fault."""
 
         async def tried() -> T:
-            with self._as_faults():
+            async with self._as_faults(max(self.timeout, BATCH_TIMEOUT)):
                 try:
                     return await work(*arguments)
                 except (AttributeError, LookupError, TypeError) as error:
@@ -145,10 +192,8 @@ class Service(Model):
                     body, adapted = self.body(request), list(self.adapted.values())
                     return self.vetted(request, await post(body), adapted)
             except Fault as fault:
-                if fault.kind == "rejected":
-                    self.adapt(fault, body)
-                    if self.body(request) != body:
-                        continue
+                if fault.kind in ("rejected", "too long") and self.adapt(fault, request, body):
+                    continue
                 if reply := self.final(fault, request, attempt):
                     return reply
                 await asyncio.sleep(self.pause(fault, attempt))
@@ -156,19 +201,22 @@ class Service(Model):
 
     def pause(self, fault: Fault, attempt: int) -> float:
         backoff = min(FIRST_WAIT * 2.0 ** (attempt - 1), LONGEST_WAIT) * random.uniform(0.75, 1)
-        return backoff if fault.retry_after is None else fault.retry_after
+        return max(backoff, fault.retry_after or 0)  # Gemini rounds its waits down, even to 0.
 
-    @contextmanager
-    def _as_faults(self) -> Iterator[None]:
+    @asynccontextmanager
+    async def _as_faults(self, timeout: float) -> AsyncIterator[None]:
         """Whatever goes wrong in a call of the SDK, as a Fault."""
         try:
-            yield
+            async with asyncio.timeout(timeout):
+                yield
+        except TimeoutError:
+            raise Late(timeout) from None
         except self.sdk.APIStatusError as error:
             self._reached = True
             if error.status_code == 200:  # An error event in a stream.
                 raise Fault.within_reply(error.body) from None
             raise Fault(error.status_code, error.body or error.message, error.response.headers) from None
-        except (self.sdk.APIConnectionError, httpx2.TransportError) as error:
+        except (self.sdk.APIConnectionError, httpx2.RequestError) as error:
             raise Fault.of_connection(error) from None
         except self.sdk.APIError as error:
             raise Fault.within_reply(error.body or error.message) from None
@@ -181,7 +229,7 @@ class Service(Model):
         """The reply is read as plain JSON: compatible servers stray too far from the SDK's types to fit them."""
         # A whole address spares the SDK joining one for each request. Azure's is of the SDK's own making.
         url = self.path if self.spec.provider == "azure" else self.address + self.path
-        with self._as_faults():
+        async with self._as_faults(self.timeout):
             response = (await self.client.post(url, body=body, cast_to=httpx2.Response)).json()
         return self.read(response)
 
@@ -189,7 +237,7 @@ class Service(Model):
         """Hands the text to `show` as it comes. Once any is shown, a fault is final: a retry would repeat it."""
         reply, shown = Reply(), False
         try:
-            with self._as_faults():
+            async with self._as_faults(self.timeout):
                 sent = self.client.post(self.path, body={**body, "stream": True}, cast_to=httpx2.Response, stream=True)
                 async with aclosing(await sent) as response:
                     if "event-stream" not in response.headers.get("content-type", ""):  # It ignored `stream`.
@@ -197,62 +245,87 @@ class Service(Model):
                         show((reply := self.read(response.json())).text)
                         return reply
                     async for event in self.sdk.AsyncStream(cast_to=object, response=response, client=self.client):
-                        piece = self.piece(_sound(event))
+                        piece = _parsed(self.piece, event)
                         show(piece.text)
                         shown |= bool(piece.text)
                         reply = piece if piece.finish != "stop" else reply
         except Fault as fault:
             if shown:
-                raise Stopped(f"{self.label} broke off its reply: {self._without_key(fault.message)[:400]}") from None
+                raise Stopped(f"{self.label} broke off its reply: {self._said(fault)}") from None
             if not (fault.kind == "rejected" and fault.names("stream(ing)?")):
                 raise
             show((reply := await self._post(body)).text)
         return reply
 
     def read(self, response: Any) -> Reply:
-        return self.parse(_sound(response))
+        return _parsed(self.parse, response)
 
     def vetted(self, request: Request, reply: Reply, adapted: Iterable[str] = ()) -> Reply:
+        self.answered = True
+        self._accepted.add(request.temperature)
         self._has_seen |= bool(request.pictures)
-        notes = [*adapted, *reply.notes]
-        characters = sum(len(message["content"]) for message in request.messages)
-        if reply.input_tokens and characters > 2000 and reply.input_tokens < characters / 8:
+        notes, counted = [*adapted, *reply.notes], reply.input_tokens or 0
+        if counts.was_cut(request, counted):
+            fault = Fault(413, f"The service cut the prompt to {counted:,} tokens. Give it a longer context.")
+            notes = [f"Failed: {fault.message}"]
+            return Failure("", "error", None, notes, counted, reply.output_tokens, reply.cached, fault=fault)
+        if (limit := self.length_limit(request)) < request.max_tokens:
+            notes.append(f"Sent a length limit of {limit:,} tokens, as the service rejects more.")
+        if counts.looks_cut(request, counted):
             notes.append("The service counted far fewer tokens than the prompt has: it may have cut the prompt.")
         return replace(reply, text=self._without_key(reply.text), notes=[self._without_key(note) for note in notes])
 
     def final(self, fault: Fault, request: Request | None, attempt: int) -> Reply | None:
         """The reply that a fault amounts to, or None to try again. A fault that would recur for all prompts raises."""
-        kind, said = fault.kind, self._without_key(fault.message)[:400]
+        kind, said = fault.kind, self._said(fault)
         if request and request.pictures and fault.about_pictures:
             if not self._has_seen:
                 raise CannotSee(said)
             return Reply(finish="error", notes=[said])
         if kind == "filter":
             return Reply(finish="filter", notes=[f"Filtered by the service: {fault.fields.get('code') or said}"])
+        if kind == "truncated":
+            return Reply(finish="length", notes=[said])
         if kind == "credit":
             raise Stopped(f"{self.label} has no credit or quota left: {said}")
         if kind == "key":
-            mend = (
-                f"Check {self.key_env}." if self.key_env else "Name the variable that holds its key with ,key_env=NAME."
-            )
-            raise InputError(f"{self.address} refused the key for {self.label} ({fault.status}): {said}\n{mend}")
-        if kind == "model":
-            raise InputError(
-                f"{self.address} has no model {self.spec.name!r} (404): {said}\nCheck the name and the address."
-            )
-        if kind == "rejected":
-            raise InputError(f"{self.address} rejected a request for {self.label} ({fault.status}): {said}")
+            raise self._bad_key(fault)
         if kind == "unreachable" and not self._reached and (attempt == 3 or fault.unsent or "timeout" in said.lower()):
             raise InputError(
                 f"Cannot reach {self.address} for {self.label}. Check the address, and that the server is up."
             )
-        if (fault.retry_after or 0) > LONGEST_ASKED_WAIT:
+        long_wait = (fault.retry_after or 0) > LONGEST_ASKED_WAIT
+        if long_wait and kind in ATTEMPTS and (kind == "busy" or not self.answered):
             raise Stopped(f"{self.label} asks for a wait of {fault.retry_after:.0f} seconds: {said}")
-        return self.failure(fault) if attempt >= ATTEMPTS.get(kind, 1) else None
+        if attempt < ATTEMPTS.get(kind, 1) and not long_wait:
+            return None
+        return self.failure(fault, None if request and self.answered else self._if_for_all(fault))
 
-    def failure(self, fault: Fault) -> Reply:
-        said = self._without_key(fault.message)[:400]
-        return Reply(finish="error", notes=[f"Failed ({fault.status or self.address}): {said}"])
+    def failure(self, fault: Fault, error: Error | None = None) -> Failure:
+        note = f"Failed ({fault.status or self.address}): {self._said(fault)}"
+        return Failure(finish="error", notes=[note], fault=fault, error=error)
+
+    def _if_for_all(self, fault: Fault) -> Error | None:
+        """What a fault means if every prompt meets it."""
+        said = self._said(fault)
+        if fault.kind == "forbidden":
+            return self._bad_key(fault)
+        if fault.kind == "model":
+            return InputError(
+                f"{self.address} has no model {self.spec.name!r} (404): {said}\nCheck the name and the address."
+            )
+        if fault.kind == "rejected":
+            return InputError(f"{self.address} rejected a request for {self.label} ({fault.status}): {said}")
+        return Stopped(f"{self.label} is not answering. {said}") if fault.kind == "late" else None
+
+    def _bad_key(self, fault: Fault) -> InputError:
+        mend = f"Check {self.key_env}." if self.key_env else "Name the variable that holds its key with ,key_env=NAME."
+        return InputError(
+            f"{self.address} refused the key for {self.label} ({fault.status}): {self._said(fault)}\n{mend}"
+        )
+
+    def _said(self, fault: Fault) -> str:
+        return self._without_key(fault.message)[:400]
 
     def _without_key(self, text: str) -> str:
         """Servers echo keys in their errors. A very short one is a placeholder, and may well be a word or a rating."""
@@ -274,19 +347,15 @@ class Service(Model):
         return name if name and (prices.listed(name, self.spec.name, 1000, 1000, (0, 0)) or free) else None
 
 
-def tokens(usage: Any, *path: str) -> int:
-    """A count from a service's report of usage, or 0 where it gives none."""
-    for name in path:
-        usage = usage.get(name) if isinstance(usage, dict) else None
-    return int(usage) if isinstance(usage, int | float) and 0 < usage < 2**31 else 0
-
-
-def _sound(response: Any) -> Body:
+def _parsed(parse: Callable[[Body], Reply], response: Any) -> Reply:
     if not isinstance(response, dict):
         raise Fault(502, "The reply was not a JSON object.")
     if response.get("error"):
         raise Fault.within_reply(response["error"])
-    return response
+    try:
+        return parse(response)
+    except (AttributeError, LookupError, TypeError):
+        raise Fault(502, "The reply had an unknown form.") from None
 
 
 def _checked(address: str, spec: Spec, provider: Provider) -> str:

@@ -1,18 +1,23 @@
 """Ask what a job lacks, one request at a time, saving each reply as it arrives."""
 
+import threading
+import time
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
 
 from empathometer.errors import CannotSee, Stopped
+from empathometer.models.faults import Failure
 from empathometer.models.model import Model
-from empathometer.questions import Request, Role
+from empathometer.questions import Reply, Request, Role
 from empathometer.runner.job import Job
 from empathometer.runner.progress import Progress
 from empathometer.runner.spending import Ledger, is_paid
 from empathometer.store import Store
 
 FAILURES_IN_A_ROW = 20
+TRUNCATED_IN_A_ROW, TRUNCATED_FROM_THE_START = 20, 5
+SILENCE = 30  # Seconds without a reply, after which the user is told.
 
 
 class Asker:
@@ -20,6 +25,8 @@ class Asker:
         self._store, self._progress, self._ledger = store, progress, ledger
         self._failed: set[bytes] = set()  # They are left to the next run.
         self._in_a_row: Counter[Model] = Counter()
+        self._truncated: Counter[Model] = Counter()
+        self._has_fitted: set[Model] = set()  # Models that have given a reply within the length limit.
         self._loaded: Model | None = None
 
     def finish(self, job: Job) -> None:
@@ -62,18 +69,61 @@ class Asker:
                 yield request
 
         step = self._progress.step(job.plan, role, len(missing), job.round.note if job.round else "")
-        with step as advance, closing(model.answer(requests())) as replies:
+        with step as advance, self._watched(model) as heard, closing(model.answer(requests())) as replies:
             for request, reply in replies:
+                failed_before = reply.finish == "error" and self._store.has_failed(request)
                 self._ledger.save(job.id, role, model, request, reply)
                 advance()
-                if reply.finish != "error":
+                heard()
+                if reply.finish == "error":
+                    self._failed.add(request.id)
+                    # A prompt's own fault, or one that an earlier run met too, is no sign that the model is down.
+                    if not (failed_before or (isinstance(reply, Failure) and reply.fault.about_prompt)):
+                        self._count_failure(model, reply)
+                else:
                     self._in_a_row[model] = 0
-                    continue
-                self._failed.add(request.id)
-                self._in_a_row[model] += 1
-                if self._in_a_row[model] == FAILURES_IN_A_ROW:
-                    raise Stopped(
-                        f"{model.label} failed {FAILURES_IN_A_ROW} times in a row. The last: {reply.notes[0]}"
-                    )
+                    self._count_truncation(model, request, reply)
         if capped:
             raise self._ledger.stop()
+
+    def _count_failure(self, model: Model, reply: Reply) -> None:
+        self._in_a_row[model] += 1
+        if self._in_a_row[model] == FAILURES_IN_A_ROW:
+            raise Stopped(f"{model.label} failed {FAILURES_IN_A_ROW} times in a row. The last: {reply.notes[0]}")
+
+    def _count_truncation(self, model: Model, request: Request, reply: Reply) -> None:
+        """Stop paying for a service's replies that end, one after another, before they hold an answer."""
+        if not (model.remote and reply.finish == "length" and reply.read(request.answer).status == "truncated"):
+            self._truncated[model] = 0
+            self._has_fitted.add(model)
+            return
+        self._truncated[model] += 1
+        if self._truncated[model] == (TRUNCATED_IN_A_ROW if model in self._has_fitted else TRUNCATED_FROM_THE_START):
+            raise Stopped(
+                f"{model.label} reached the length limit before it answered, {self._truncated[model]} times in a row.\n"
+                f"Raise --max-tokens above {request.max_tokens:,}, which keeps the replies that were not cut, or have "
+                "it think less with ,reasoning_effort=low."
+            )
+
+    @contextmanager
+    def _watched(self, model: Model) -> Iterator[Callable[[], None]]:
+        """Say when a model is long silent. Gives what to call on each reply."""
+        last, over = time.monotonic(), threading.Event()
+
+        def heard() -> None:
+            nonlocal last
+            last = time.monotonic()
+
+        def watch() -> None:
+            wait: float = SILENCE
+            while not over.wait(wait):
+                silent = time.monotonic() - last
+                if silent >= SILENCE:
+                    self._progress.say(f"  Still waiting for {model.label}: no reply for {silent:.0f} seconds.")
+                wait = SILENCE - silent % SILENCE
+
+        threading.Thread(target=watch, daemon=True).start()
+        try:
+            yield heard
+        finally:
+            over.set()

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from empathometer.errors import InputError
+from empathometer.errors import Error, InputError
 from empathometer.runner.asker import Asker
 from empathometer.runner.batching import Desk
 from empathometer.runner.job import Job
@@ -59,6 +59,9 @@ def ask(jobs: Sequence[Job], store: Store, progress: Progress, terms: Terms) -> 
     models = dict.fromkeys(model for job in jobs if not job.plan.skipped for model in job.plan.models.values())
     ledger = Ledger(store, models, terms.max_cost)
     asker, desk = Asker(store, progress, ledger), Desk(jobs, store, progress, ledger)
+    for job in jobs:  # A rerun may ask only prompts that fail, and must not take that for a bad setup.
+        for role, model in job.plan.models.items():
+            model.answered = model.answered or (model.remote and store.has_replies(job.id, role))
     try:
         desk.collect_earlier()
         if terms.batch:
@@ -68,6 +71,11 @@ def ask(jobs: Sequence[Job], store: Store, progress: Progress, terms: Terms) -> 
             if job not in rationed:
                 asker.finish(job)
         ration(rationed, asker, ledger, store)
+    except (Error, KeyboardInterrupt):
+        for job in jobs:  # A failure that was to be asked again held back the saved rounds after it.
+            if job.round and not any(job.missing(role, failed=False) for role in job.plan.models):
+                job.restart(job.cut, failed=False)
+        raise
     finally:
         for model in models:
             model.close()

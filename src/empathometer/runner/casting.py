@@ -1,5 +1,6 @@
 """From a study to its plans: the models are opened and given their roles."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from functools import partial
@@ -30,10 +31,12 @@ def _subjects(study: Study) -> list[tuple[str | None, ModelName]]:
 def _main_plans(study: Study) -> list[Plan]:
     given = study.choices
     planning.check_count("concurrency", given.get("concurrency"))
+    if (timeout := given.get("timeout")) is not None and not (
+        isinstance(timeout, int | float) and 0 < timeout < math.inf
+    ):
+        raise InputError(f"--timeout must be a number of seconds above 0, not {timeout!r}.")
     options = Options(**{field.name: given[field.name] for field in fields(Options) if field.name in given})
-    opened = partial(
-        open_model, base_url=given.get("base_url"), concurrency=given.get("concurrency"), ray=given.get("ray")
-    )
+    opened = partial(open_model, **{name: given.get(name) for name in ("base_url", "concurrency", "timeout", "ray")})
     settings, judge = dict(given.get("settings", {})), given.get("judge")
     seeker = settings.get(SEEKER, DEFAULT)
     if callable(seeker):  # A setting is saved as text.

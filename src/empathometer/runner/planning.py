@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from empathometer import measures
 from empathometer.errors import InputError, unknown
 from empathometer.measures.measure import Measure, Setup
+from empathometer.models.digests import TextRequest
 from empathometer.models.model import Model
 from empathometer.questions import Question, Readout, Request, Role
 from empathometer.sources.tables import read_text
@@ -134,13 +135,19 @@ class Plan:
         reason, temperature = subject and options.reason, float(options.temperature if subject else 0)
         max_tokens = options.max_tokens or question.max_tokens or model.max_tokens
 
-        # Probabilities are not sampled, so they are the same for every repeat, seed and temperature.
-        sampling = [max_tokens, temperature, options.seed, question.repeat] if readout == "text" or reason else None
         lead_in = question.answer.lead_in if readout == "probability" else None
         pictures = [hashlib.sha256(picture).hexdigest() for picture in question.pictures]
-        whole = [model.identity, messages, pictures, question.answer.json, readout, lead_in, reason, sampling]
-        digest = hashlib.sha256(json.dumps(whole).encode()).digest()[:16]
-        return Request(digest, messages, question.answer, readout, reason, max_tokens, temperature, question.pictures)
+
+        def id_under(limit: int) -> bytes:
+            # Probabilities are not sampled, so they are the same for every repeat, seed and temperature.
+            sampling = [limit, temperature, options.seed, question.repeat] if readout == "text" or reason else None
+            whole = [model.identity, messages, pictures, question.answer.json, readout, lead_in, reason, sampling]
+            return hashlib.sha256(json.dumps(whole).encode()).digest()[:16]
+
+        fields = (id_under(max_tokens), messages, question.answer, readout, reason, max_tokens, temperature)
+        if readout == "text":
+            return TextRequest(*fields, question.pictures, id_under=id_under)
+        return Request(*fields, question.pictures)
 
 
 def system_prompt(given: str | Path) -> str | None:
