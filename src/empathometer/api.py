@@ -197,6 +197,8 @@ def _write_report(saved: store.Store, folder: Path, ids: Sequence[int]) -> Resul
     """The report covers the whole folder. What is returned covers the plans with these ids."""
     by_id = sections.of_folder(saved)
     _results(list(by_id.values()), folder).write_html(folder / REPORT)
+    if any(plan.id not in by_id for plan in sections.main_plans(saved, ids)):  # The report kept the run before.
+        by_id = sections.of_folder(saved, ids)
     return _results([by_id[plan] for plan in ids if plan in by_id], folder)
 
 

@@ -5,8 +5,10 @@ import subprocess
 import sys
 import threading
 from contextlib import closing
+from pathlib import Path
 
 import pytest
+from scripted import error
 
 import empathometer as em
 from empathometer import store
@@ -77,3 +79,44 @@ def test_a_later_format_is_refused_and_left_as_it_is(run, tmp_path):
         with pytest.raises(em.InputError, match="Upgrade"):
             attempt()
     assert (tmp_path / "run" / store.FILE).read_bytes() == before
+
+
+@pytest.mark.parametrize("change", [{"limit": 6}, {"seed": 1}, {"system": "Be kind."}, {"max_tokens": 9}])
+def test_a_failed_command_never_hides_the_finished_run_before_it(run, serve, change):
+    service = serve(lambda call: "A")
+    before = run("situations", service.model, limit=3)
+    service.script = lambda call: error(401, "Bad key")
+    with pytest.raises(em.InputError) as failed:
+        run("situations", service.model, **{"limit": 3, **change})
+    assert not failed.value.results.finished
+    after = em.load("run")
+    assert after.finished and after.scores == before.scores
+    assert "Unfinished" not in Path("run/report.html").read_text("utf-8")
+
+
+def test_a_run_that_another_model_has_begun_to_replace_is_shown_but_not_as_finished(run, serve):
+    old, new = serve(lambda call: "A"), serve(lambda call: "B" if len(new.calls) == 1 else error(402, "Pay"))
+    before = run("situations", old.model, limit=3)
+    with pytest.raises(em.Stopped):
+        run("situations", new.model, limit=3, concurrency=1)
+    after = em.load("run")
+    assert after.scores == before.scores and not after.finished
+    assert "A later command did not finish" in after.sections[0].notes[0]
+
+
+@pytest.mark.parametrize("damage", ["cut short", "a page", "all", "a cell"])
+def test_a_damaged_file_gets_a_message(cli, serve, damage):
+    command = ("run", "situations", "-m", serve(lambda call: "A").model, "--limit", 3, "-o", "run")
+    cli(*command)
+    file = Path("run", store.FILE)
+    whole = file.read_bytes()
+    damaged = {
+        "cut short": whole[: len(whole) // 2],
+        "a page": whole[:-4096] + b"?" * 4096,
+        "all": b"?" * len(whole),
+        "a cell": whole.replace(b'{"study":', b'?"study":'),
+    }
+    file.write_bytes(damaged[damage])
+    for arguments in (command, ("report", "run"), ("export", "run"), ("compare", "run", "run")):
+        status, _, err = cli(*arguments)
+        assert status == 2 and "run.sqlite is damaged" in err, arguments

@@ -1,7 +1,7 @@
 """A whole run folder as sections: the latest plans, each with its probes' verdicts and its judge's standing."""
 
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -23,41 +23,68 @@ def lineage(store: Store) -> str | None:
     return next((plan.outcome["lineage"] for plan in store.plans() if "lineage" in plan.outcome), None)
 
 
-def main_plans(store: Store) -> list[SavedPlan]:
-    """The latest plans. A model of an earlier command that never replied, as a mistyped one does not, is left out."""
-    plans = [saved for saved in scoring.latest(store.plans()) if "probe" not in saved.plan]
-    real = {
-        saved.plan["model"]
-        for saved in plans
-        if saved.outcome.get("finished")
-        or saved.outcome.get("study") == plans[-1].outcome.get("study")
-        or next(store.exchanges(saved.id), None)
-    }
-    return [saved for saved in plans if saved.plan["model"] in real]
+def main_plans(store: Store, own: Container[int] = ()) -> list[SavedPlan]:
+    """The latest plans, except that a failed command never hides a finished run. A command always sees its `own`.
+
+    A model or a whole command that never replied, as with a mistyped name or key, is left out.
+    """
+    every = [saved for saved in store.plans() if "probe" not in saved.plan]
+    finished = {saved.slot: saved for saved in every if _has_result(store, saved)}
+    plans = [saved if saved.id in own else finished.get(saved.slot, saved) for saved in scoring.latest(every)]
+    replied = [saved for saved in plans if "people" not in saved.plan and store.has_replies(saved.id)]
+    models = {saved.plan["model"] for saved in (*replied, *finished.values())}
+    studies = [saved.outcome.get("study") for saved in replied]
+
+    def is_real(saved: SavedPlan) -> bool:
+        study = saved.outcome.get("study")
+        is_last = study == every[-1].outcome.get("study")
+        if saved.id in own or saved.slot in finished:
+            return True
+        return (is_last or saved.plan["model"] in models) if study in studies else is_last and not replied
+
+    return list(filter(is_real, plans))
+
+
+def _has_result(store: Store, saved: SavedPlan) -> bool:
+    """Whether a plan put all its questions, or all that --max-cost allowed, and not every one failed."""
+    if not (saved.outcome.get("finished") or saved.outcome.get("cut")):
+        return False
+    return (
+        bool(saved.outcome.get("skipped")) or store.has_replies(saved.id) or not store.missing(saved.id, 0, "subject")
+    )
 
 
 def current(store: Store) -> list[SavedPlan]:
     """The plans that the report rests on, probes included."""
-    latest = scoring.latest(store.plans())
-    return [saved for main in main_plans(store) for saved in (main, *probing.probes_of(main, latest))]
+    plans = store.plans()
+    return [saved for main in main_plans(store) for saved in (main, *probing.probes_of(main, plans))]
 
 
-def scored(store: Store, sheet: Sheet | None = None, *, with_text: bool = False) -> dict[int, Section]:
+def scored(
+    store: Store, sheet: Sheet | None = None, *, with_text: bool = False, own: Container[int] = ()
+) -> dict[int, Section]:
     """Each section by the id of its plan."""
-    latest = scoring.latest(store.plans())
-    return {
-        saved.id: probing.with_verdicts(
-            scoring.section(store, saved, sheet, with_text=with_text),
-            store,
-            probing.probes_of(saved, latest),
-        )
-        for saved in main_plans(store)
-    }
+    plans = store.plans()
+    latest = {saved.slot: saved for saved in plans}
+    found = {}
+    for saved in main_plans(store, own):
+        section = scoring.section(store, saved, sheet, with_text=with_text)
+        section = probing.with_verdicts(section, store, probing.probes_of(saved, plans))
+        later = latest[saved.slot]
+        found[saved.id] = section if later.id == saved.id else _before(section, later, store)
+    return found
 
 
-def of_folder(store: Store) -> dict[int, Section]:
+def _before(section: Section, later: SavedPlan, store: Store) -> Section:
+    """If another model has begun to answer under the same label, this run must not pass a gate in its name."""
+    replaced = later.plan["identities"] != section.record["identities"] and store.has_replies(later.id)
+    note = f"A later command did not finish, so this is the run before it, of {section.record['started'][:10]}."
+    return replace(section, notes=[note, *section.notes], finished=section.finished and not replaced)
+
+
+def of_folder(store: Store, own: Container[int] = ()) -> dict[int, Section]:
     """`scored` and `related`, for a folder that stands alone."""
-    found = scored(store)
+    found = scored(store, own=own)
     return dict(zip(found, related(list(found.values())), strict=True))
 
 
