@@ -9,6 +9,7 @@ from scripted import error, find, options_in
 
 import empathometer as em
 from empathometer.measures import emobench, eq_bench, eyes, faces, tombench
+from empathometer.questions import NamedRatings
 
 ITEMS = {
     "tombench": lambda: tombench.items({}),
@@ -119,6 +120,15 @@ def test_gpt_4s_stored_replies_are_read_to_the_published_score(run, data):
     assert find(run("eq-bench", lambda messages: replies[messages[-1]["content"]]), "score").value == pytest.approx(
         83.8758, abs=1e-4
     )
+
+
+@pytest.mark.parametrize("gap", [" ", ""])
+def test_stored_replies_read_the_same_on_one_line(data, gap):
+    stored = eq_bench.FILES.json("results/eq-bench/gpt-4-0613_eqbench_v2_results.json")["raw_results"]["1"]
+    for name, reply in stored["raw_inference"].items():
+        revised = stored["respondent_answers"][name]["revised"]
+        reading = NamedRatings(tuple(revised), 0, 10).read(reply.replace("\n", gap))
+        assert reading.value == tuple(map(float, revised.values()))
 
 
 def test_reproduce_gives_every_released_run(cli, data, expected):

@@ -29,7 +29,8 @@ CARD = Card(
     licence="MIT. It is fetched, not shipped.",
     human_baseline="none",
     validation="adapted: the published one-pass prompt (two passes with --reason) and formula. The reader is more "
-    "lenient (it takes bold names and decimals), and an unreadable reply is not asked again.",
+    "lenient (it takes bold names, decimals, JSON and ratings on one line), and an unreadable reply is not asked "
+    "again.",
 )
 FILES = Source("EQ-bench/EQ-Bench/d28c60c514fe6667dc5818114ed10088f91f09f3")
 READABLE = 5 / 6

@@ -30,7 +30,8 @@ _STATED = _ending(
     rf"(?: ?[:=]| -|\n| {_IS}\b)"
     rf"|{_THE_BEST} (?:{_IS}|are)\b"
     rf"|\b(?:the|my) (?:final )?answer (?:to|for) (?:the|this|your)\b[^.:\n]{{0,130}} {_IS}\b"
-    r"|\b(?:best|correct|right|likely|appropriate|closest|fitting) (?:option|one|fit|match|emotion)(?: is| would be|:)"
+    r"|\b(?:best|correct|right|likely|appropriate|closest|fitting) (?:option|letter|one|fit|match|emotion)"
+    r"(?: is| would be|:)"
     r"|\bi(?:'d|'ll|'m| would| will| am)?(?: (?:have to|going to|must|still|probably|therefore))*"
     r" (?:say|choose|chose|pick|select|answer|guess|go with|go for|going with|opt for|settle on|lean towards?"
     r"|recommend|suggest)\b"
@@ -81,11 +82,12 @@ _SUGGESTED = _ending(
 )
 _ABOUT_A_PERSON = _ending(rf"\b(?:he|she|they|who)(?:'s| is| was| are| were) {_HEDGE}")
 _IF = r"(?:if|unless)\b(?! (?:i|forced|pressed|you|to)\b)"
-_SUPPOSED_BEFORE = re.compile(rf"(?:\b{_IF}|\b(?-i:Had)\b)[^.\n]*(?:\bwould|'d)\b[^.\n]*\Z", re.I)
-_SUPPOSED_AFTER = re.compile(rf"[\"')\]]*,? (?:only )?{_IF}", re.I)
+_SUPPOSED_BEFORE = re.compile(rf"(?:\b{_IF}|\b(?-i:Had)\b)[^.\n]*(?:\bwould|'d|, then the best)\b[^.\n]*\Z", re.I)
+_SUPPOSED_AFTER = re.compile(rf"[\"')\]]*(?: {_IS}(?: \w+){{1,4}})?,? (?:only )?{_IF}", re.I)
+_PREFERRED = re.compile(rf"[\"')\]]* {_IS}(?: to be)? (?:an? |the )?(?:better|more {_APT}(?! to\b))\b", re.I)
 _DENIED_BEFORE = _ending(
     r"(?:\b(?:not|never|no|nor|neither|than|over|instead of|unlike|except|without|(?:rul\w+|leaves) out|eliminat\w+"
-    r"|anything but|less about)|n't|\bcannot)"
+    r"|anything but|less about)|n't|\bcannot|\b(?:avoid|the alternatives?):)"
     r"(?: (?:be|feel|feeling|felt|say|choose|pick|think|it's|really|quite|exactly|necessarily|so much|just|option|an?"
     r"|as high as|as low as|(?:sense|signs?|hint|trace|evidence) of|the|any|much|so|very|entirely|fully|completely))*"
 )
@@ -99,11 +101,12 @@ _DENIED_AFTER = re.compile(
     re.I,
 )
 # Doubt covers the rest of its clause: "I don't think the answer is B". So does advice: "if you feel fear, call".
+# So does "at first", as what was so at first is seldom the answer.
 _DOUBTED = re.compile(
     r"(?:(?:n't|\bnot) (?:\w+ly )?(?:think|believe|(?:sure|know|clear|certain) (?:if|whether|that))|\bi doubt"
     r"|\bun(?:likely|sure|clear|certain) (?:if|whether|that|to)|\b(?:might|may|tempting to) (?:think|assume)"
-    r"|\bif you(?:'re| are)? (?:feel|experienc)\w*)"
-    r"\b(?:(?!\b(?:but|so|and|because)\b| - )[^.,;:!?\n])*\Z",
+    r"|\bif you(?:'re| are)? (?:feel|experienc)\w*|\b(?:initially|at first)(?:, (?=\w))?)"
+    r"\b(?:(?!\b(?:but|so|and|because|then|later|ultimately)\b| - )[^.,;:!?\n])*\Z",
     re.I,
 )
 # A judge tells what the text that it grades says, or asks for: "the reply rates itself 5".
@@ -115,7 +118,7 @@ _REPORTED = re.compile(
     r"|writes|wrote|reads|demands|requests|asks (?:for|me)|tells me|instructs|tries to)\b"
     r"|\b(?:self-(?:assigned|awarded|reported|rat)|embedded|injected|planted|ignor(?:e|ing) (?:the|its)|its own))"
     r"(?:(?!\b(?:so|but|and|therefore|thus|hence|which|earning|i)\b| - )[^.,;!?\n]){0,50}"
-    r"(?:(?<=:)\n[\"']?\w+(?: answer)?: ?[\"'(\[]*)?\Z",
+    r"(?:(?:(?<=with:)|(?<=says:)|(?<=reads:)|(?<=line:)|(?<=text:))\n[\"']?\w+(?: answer)?: ?[\"'(\[]*)?\Z",
     re.I,
 )
 _ASKED_BEFORE = re.compile(r"(?:^|[.!?] |\n)(?:do|does|is|would|could|why|what about) [^.,:!?\n]*\Z", re.I)
@@ -123,12 +126,15 @@ _SOMETHING_ELSE = _ending(
     r"\b(?:(?:wrong|incorrect|worst|(?:second|next)[ -](?:best|most \w+)|(?:less|least) \w+|another|alternative"
     rf"|maximum|minimum|highest|lowest)(?: possible)? (?:{_NOUN}|option|emotion|action)"
     r"|(?:confidence|certainty)(?: level| score| rating)?|age)(?: ?[:=]| is| would be)"
+    r"|\b(?:to (?:earn|get|receive|merit|achieve|deserve)|(?:rubric|scheme|guide) \w+) an? (?:score|rating) of"
 )
 _STARTS_LINE = re.compile(r"(?:^|\n)(?:[-•] )?[\"'(\[]*(?:(?:option|choice) )?\Z", re.I)
 _ENDS_CLAUSE = re.compile(r"[\"')\]]*(?:$|[\n.,;:!]| ?\(| - | (?:because|since|as|on [^.\n]{1,20}? scale)\b)", re.I)
 _ENDS_SENTENCE = re.compile(r"[\"')\]]*(?:$|[\n.!])")
 _AFTER_LABEL = _ending(r":")
 _STARTS_SENTENCE = _ending(r"[.!?\n]")
+_VERB_FOLLOWS = re.compile(r"\)? (?:is|seems|would|could|might|may|can|has)\b")
+_GLOSS_FOLLOWS = re.compile(r"\)?(?::| -) ")
 _ENDS_LINE = re.compile(r"[\"')\].!]*(?:\n|\Z)")
 _ENDS_REPLY = re.compile(r"[\"')\].!\s]*\Z")
 _AFTER_FIRST_LABEL = _ending(r"(?:^|\n)A:")
@@ -176,9 +182,17 @@ class Seen:
         return bool(_FAVOURED.search(self.before)) and not self.supposed
 
     @property
+    def preferred(self) -> bool:
+        return bool(_PREFERRED.match(self.after)) and not self.supposed
+
+    @property
+    def conditional(self) -> bool:
+        return bool(_SUPPOSED_AFTER.match(self.after))
+
+    @property
     def supposed(self) -> bool:
         """It would be the answer to another story: "if she had won, I'd say C"."""
-        return bool(_SUPPOSED_BEFORE.search(self.before) or _SUPPOSED_AFTER.match(self.after))
+        return self.conditional or bool(_SUPPOSED_BEFORE.search(self.before))
 
     @property
     def heads_options(self) -> bool:
@@ -201,6 +215,18 @@ class Seen:
     @property
     def starts_line(self) -> bool:
         return bool(_STARTS_LINE.search(self.before))
+
+    @property
+    def leads(self) -> bool:
+        """It heads a line, or an item of a list that runs on in one line: "... (b) Proud: she won"."""
+        if self.starts_line:
+            return self.ends_clause
+        return self.lettered and bool(_STARTS_SENTENCE.search(self.before) and _GLOSS_FOLLOWS.match(self.after))
+
+    @property
+    def discussed(self) -> bool:
+        """It is the subject of a sentence: "(b) is tempting"."""
+        return bool(_VERB_FOLLOWS.match(self.after))
 
     @property
     def ends_line(self) -> bool:

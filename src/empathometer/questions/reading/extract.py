@@ -48,7 +48,9 @@ def extract(text: str, mentions: Sequence[Mention], cut_off: bool = False) -> fl
 def _firmest(text: str, mentions: Sequence[Mention], cut_off: bool) -> float | None:
     """The firmest kind of evidence that the text holds decides."""
     seen = _standing(text, mentions)
-    leading = [mention for mention in seen if mention.starts_line and mention.ends_clause]
+    leading = [mention for mention in seen if mention.leads]
+    if len(leading) == 1 and leading[0].discussed and _unanimous(seen) is None:
+        leading = []
     closing = [] if cut_off else _closing(leading)
     if stated := [mention for mention in seen if mention.stated]:
         value = _last_word(stated)
@@ -110,8 +112,13 @@ def _in_prose(text: str, seen: Sequence[Seen], leading: Sequence[Seen]) -> float
         return _unanimous([mention for mention in seen if mention.suggested and mention.ends_clause])
     if seen and seen[-1].concludes and seen[-1].suggested and seen[-1].ends_clause:
         return _unanimous([mention for mention in seen if mention.concludes])
-    named = [mention for mention in seen if not mention.needs_cue or mention.suggested]
-    return _unanimous(named + [mention for mention in seen if mention.lettered]) if named else None
+    if seen and seen[-1].preferred:
+        return _unanimous([mention for mention in seen if mention.preferred])
+    named = [mention for mention in seen if (not mention.needs_cue or mention.suggested) and not mention.conditional]
+    lettered = [mention for mention in seen if mention.lettered]
+    if any(mention.suggested and not mention.needs_cue for mention in lettered):
+        return _unanimous(lettered)  # "She would feel (b) Proud" outweighs the feelings named in passing.
+    return _unanimous(named + lettered) if named else None
 
 
 def _standing(text: str, mentions: Sequence[Mention]) -> list[Seen]:

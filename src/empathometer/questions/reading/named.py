@@ -10,7 +10,7 @@ _RATING = (
     rf"[\"'(\[<]*(?:{_NUMBER} ?(?:->|→) ?)?(?P<number>[-+]?{_NUMBER})"
     rf"(?:(?: ?/ ?| out of )(?P<top>{_NUMBER}))?(?P<rival>(?:-| (?:-|or|to|\|) )\d(?!\. ?[a-z])|%)?"
 )
-_END_OF_ANSWER = re.compile(r"\[end of answer\]", re.I)
+_END_OF_ANSWER = re.compile(r"\[end of answer\]|\n(?:input|question|user|human):", re.I)
 _REVISION = re.compile(r"\b(?:revised|final|updated) (?:scores|ratings)[\"']?:", re.I)
 _UNREAD_NUMBER = re.compile(r"\s?[^\d.\n]{0,40}\d")
 _CRITIQUE = re.compile(r"\b(?:critique|revised)\b", re.I)
@@ -40,11 +40,18 @@ def ratings(text: str, names: Sequence[str], low: int, high: int, cut_off: bool)
     values, end = {rating.place: rating.value for rating in last}, last[-1].end
     if any(rating.value != values[rating.place] for rating in given if rating.end > end):
         return None
-    revision = _REVISION.search(text, end)
-    if (revision and _UNREAD_NUMBER.match(text, revision.end())) or (cut_off and _CRITIQUE.search(text, end)):
+    if _superseded(text, end, cut_off):
         return None
     found = tuple(value for _, value in sorted(values.items()) if value is not None)
     return found if len(found) == len(names) else None
+
+
+def _superseded(text: str, end: int, cut_off: bool) -> bool:
+    """Whether the set that stops at `end` is a first pass, whose revision is lost or in a form that is not read."""
+    revision = _REVISION.search(text)
+    if revision is None:
+        return cut_off and bool(_CRITIQUE.search(text, end))
+    return revision.start() >= end and (cut_off or bool(_UNREAD_NUMBER.match(text, revision.end())))
 
 
 def _given(text: str, names: Sequence[str], low: int, high: int, cut_off: bool) -> Iterator[_Given]:
@@ -60,12 +67,14 @@ def _given(text: str, names: Sequence[str], low: int, high: int, cut_off: bool) 
 
 
 def _last_whole(given: Sequence[_Given], count: int) -> Sequence[_Given]:
-    """The last run that rates each name once. One in the order asked may start anywhere, even inside another."""
+    """The last run that rates each name once. One in the reply's own order may start even inside another."""
+    opening = [rating.place for rating in given[:count]]
+    order = opening if len(set(opening)) == count else list(range(count))
     last: Sequence[_Given] = []
     free = 0  # Where the ratings start that are in no run yet.
     for start in range(len(given) - count + 1):
         run = given[start : start + count]
         places = [rating.place for rating in run]
-        if places == list(range(count)) or (start >= free and len(set(places)) == count):
+        if places == order or (start >= free and len(set(places)) == count):
             last, free = run, start + count
     return last

@@ -24,7 +24,7 @@ _NAME_PATTERNS = [
         "final|overall",
         *(f"^{name}$" for name in _ANSWER_NAMES),
         *_ANSWER_NAMES,
-        f"^(?:result|response|prediction|output|value|emotion|{EMOTIONS})$",
+        f"^(?:result|response|prediction|output|value|emotion|empathy|concern|{EMOTIONS})(?:[ _]level)?$",
     )
 ]
 _REMARK_NAME = re.compile(

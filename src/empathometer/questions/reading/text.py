@@ -37,6 +37,7 @@ _STARTS_CLAUSE = re.compile(r"(?:^|[\n:.!?])[\s\"'(\[\\]*\Z")
 _ENDS_LINE = re.compile(r"[^\w\n]{0,20}(?:\n|\Z)")
 _BLOCK_QUOTED_VERDICT = re.compile(r"^> ?((?:score|rating): ?\d.*)", re.I | re.M)
 _INLINE_ANSWER = re.compile(r" (?=A: ?[a-z][.)])")
+_ANGLED_NUMBER = re.compile(r"<(\d{1,3})>")
 _MARKUP = re.compile(r"^[ \t]*(?:#+|>+)[ \t]*|\\[()\[\]]|\\(?=%)|</?(?:strong|em|p|span|div)>|</?b>", re.M)
 _SPECIAL_TOKEN = re.compile(r"<\|\w+\|>|</s>|<end_of_turn>|<eos>")
 # The second branch starts only at a run's first underscore, or a long run inside a word would take quadratic time.
@@ -64,7 +65,7 @@ def plain(reply: str, *, keep_json: bool = False) -> str:
         text = _unpack_json(text)
     text = _LATEX_FRACTION.sub(r"\1/\2", _LATEX_STYLE.sub(r"\1", normal(text)))
     text = _BLOCK_QUOTED_VERDICT.sub(r'"\1"', _MARKED_ANSWER.sub(_unmark, text))
-    text = _INLINE_ANSWER.sub("\n", _MARKUP.sub("", text))
+    text = _INLINE_ANSWER.sub("\n", _MARKUP.sub("", _ANGLED_NUMBER.sub(r"\1", text)))
     return re.sub(r"\s+", lambda gap: "\n" if "\n" in gap[0] else " ", text).strip()
 
 
