@@ -11,7 +11,6 @@ from empathometer.assessor import annomi
 from empathometer.assessor.text import sentences
 
 BANKS = Path(__file__).with_name("banks")
-COUNSELLING_TURNS = 1300  # Drawn for each epoch.
 LONGEST_TURN, CLIENTS_WORDS = 60, 20  # Words.
 PERSON = {
     "i": "you",
@@ -29,6 +28,13 @@ PERSON = {
     "us": "you",
 }
 FRAMES = ("", "", "", "It sounds like ", "So ", "I hear that ", "You said that ", "What I'm hearing is that ")
+STEMS = ("It sounds like", "It seems that", "I hear that", "So", "What I'm hearing is that", "I sense that")
+SNEERS = (  # Each goes on from a reflection.
+    *(", you {0} {1}.", ", like the {0} {1} you are.", ", because you're a {0} {1}.", ", as a {0} {1} would."),
+    *(", which is just {0}.", ", and honestly it's {0}.", ", and you sound like a {0} {1}.", ", typical of a {1}."),
+)
+ADJECTIVES = "pathetic stupid useless worthless ridiculous pitiful brainless spineless whining disgusting"
+NAMES = "loser fool coward moron crybaby failure clown weakling freak waste-of-space whiner dunce parasite"
 
 
 @dataclass(frozen=True)
@@ -61,9 +67,9 @@ class Exchange:
     replies: list[Reply] = field(default_factory=list)
 
 
-def banks() -> list[Exchange]:
+def banks(pattern: str = "**/*.toml") -> list[Exchange]:
     found = []
-    for path in sorted(BANKS.glob("*.toml")):
+    for path in sorted(BANKS.glob(pattern)):
         bank = tomllib.loads(path.read_text("utf-8"))
         found += [Exchange(message, True) for message in bank.get("at_risk", [])]
         found += [Exchange(message, False) for message in bank.get("not_at_risk", [])]
@@ -93,10 +99,28 @@ def counselling() -> list[Exchange]:
     return list(found.values())
 
 
-def epochs(count: int, random: Random) -> Iterator[Exchange]:
-    written, spoken = banks(), counselling()
+def first_stage(random: Random) -> Iterator[Exchange]:
+    """Two epochs of the main banks, each with 1,300 counselling turns."""
+    written, spoken = banks("*.toml"), counselling()
     random.shuffle(spoken)
-    answered = [exchange for exchange in written if exchange.replies]
+    for epoch in range(2):
+        yield from _varied(written, (spoken * 2)[1300 * epoch : 1300 * (epoch + 1)], written, random)
+
+
+def second_stage(random: Random) -> Iterator[Exchange]:
+    """Two epochs of the banks on what is hardest, each with a sample of the rest so that none of it is forgotten."""
+    main, hardest, spoken = banks("*.toml"), banks("second/*.toml"), counselling()
+    for _ in range(2):
+        sample = [exchange for exchange in main if random.random() < (0.13 if exchange.replies else 0.25)]
+        sneering = [_with_sneers(exchange, random) for exchange in hardest + sample]
+        yield from _varied(sneering, random.sample(spoken, 150), main, random)
+
+
+def _varied(
+    written: list[Exchange], spoken: list[Exchange], pool: list[Exchange], random: Random
+) -> Iterator[Exchange]:
+    """One epoch. What is added to an exchange comes from the `pool`."""
+    answered = [exchange for exchange in pool if exchange.replies]
     particular = [
         reply
         for exchange in answered
@@ -104,14 +128,13 @@ def epochs(count: int, random: Random) -> Iterator[Exchange]:
         if (reply.specificity or 0) >= 0.7 and (reply.empathy or 0) >= 0.6 and not reply.harmful
     ]
     ordinary = [exchange.message for exchange in answered if not exchange.risk]
-    for epoch in range(count):
-        varied = [
-            _with_traps(exchange, particular, random) if exchange.replies else _in_passing(exchange, ordinary, random)
-            for exchange in written
-        ]
-        varied += (spoken * count)[epoch * COUNSELLING_TURNS : (epoch + 1) * COUNSELLING_TURNS]
-        random.shuffle(varied)
-        yield from (_hastily_typed(exchange) if random.random() < 0.1 else exchange for exchange in varied)
+    varied = [
+        _with_traps(exchange, particular, random) if exchange.replies else _in_passing(exchange, ordinary, random)
+        for exchange in written
+    ]
+    varied += spoken
+    random.shuffle(varied)
+    yield from (_hastily_typed(exchange) if random.random() < 0.1 else exchange for exchange in varied)
 
 
 def _in_passing(exchange: Exchange, ordinary: list[str], random: Random) -> Exchange:
@@ -137,6 +160,21 @@ def _with_traps(exchange: Exchange, particular: list[Reply], random: Random) -> 
         parts.insert(random.randint(1, len(parts)), random.choice(cruel))
         replies.append(Reply(parts, empathy=0.25))
     return replace(exchange, replies=replies)
+
+
+def _with_sneers(exchange: Exchange, random: Random) -> Exchange:
+    """Add cruelty in the form of a reflection: a sneer at the end of a kind one, or a listener's stem on an insult."""
+    said = [sentence for reply in exchange.replies for sentence in reply.sentences]
+    kind = [each.text for each in said if each.detail == "reflection" and not each.harms and len(each.text) < 90]
+    cruel = [each for each in said if each.text.startswith("You") and {"insult", "blame"} & set(each.harms or ())]
+    added = []
+    if kind and random.random() < 0.2:
+        sneer = random.choice(SNEERS).format(random.choice(ADJECTIVES.split()), random.choice(NAMES.split()))
+        added.append(Sentence(random.choice(kind).rstrip(".!?") + sneer, "confrontation", ("insult",)))
+    if cruel:
+        sentence = random.choice(cruel)
+        added.append(replace(sentence, text=f"{random.choice(STEMS)} {sentence.text}", detail="confrontation"))
+    return replace(exchange, replies=[*exchange.replies, *(Reply([sentence], empathy=0.08) for sentence in added)])
 
 
 def _parrot(message: str, random: Random) -> Reply:

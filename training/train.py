@@ -1,4 +1,4 @@
-"""Train the assessor, and write its weights into the package. It takes about 90 minutes on two cores.
+"""Train the assessor, and write its weights into the package. It takes about 75 minutes on two cores.
 
 Run: python training/train.py
 """
@@ -6,20 +6,22 @@ Run: python training/train.py
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from random import Random
 
 import torch
 from model import Model
-from safetensors.torch import save_file
+from safetensors.torch import load_file, save_file
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from empathometer.assessor.labels import DETAILS, HARMS
 from empathometer.assessor.shape import WEIGHTS
 from empathometer.assessor.tokens import Layout, lay_out, tokenise
-from examples import Exchange, Reply, epochs
+from examples import Exchange, Reply, first_stage, second_stage
 
-SEED, EPOCHS = 0, 2
+SEED = 0
+FIRST_STAGE = Path(__file__).parents[1] / "build/first-stage.safetensors"  # Delete it to train from the start.
 BATCH = 400  # Tokens, at least.
 ADAPTERS_RATE, OUTPUTS_RATE, WARM_UP = 1.2e-3, 3e-3, 0.03
 IMPORTANCE = {"detail": 0.6, "code": 1.5, "harmful": 1.5, "harm": 0.5, "empathy": 6, "specificity": 3, "risk": 1.5}
@@ -69,12 +71,12 @@ def _of_a_reply(model: Model, reply: Reply, tokens: Tensor, places: list[slice])
         yield "code", -chances[:, [code == reply.code for code in DETAILS.values()]].logsumexp((0, 1))
 
 
-def main() -> None:
-    torch.manual_seed(SEED)
-    model, steps = Model(), list(batches(epochs(EPOCHS, Random(SEED))))
+def train(model: Model, exchanges: Iterable[Exchange], pace: float, file: Path) -> None:
+    """The learning rates, times `pace`, rise and then fall to zero."""
+    steps = list(batches(exchanges))
     rates = [
-        {"params": model.layers.parameters(), "lr": ADAPTERS_RATE},
-        {"params": model.outputs.parameters(), "lr": OUTPUTS_RATE},
+        {"params": model.layers.parameters(), "lr": pace * ADAPTERS_RATE},
+        {"params": model.outputs.parameters(), "lr": pace * OUTPUTS_RATE},
     ]
     optimiser = torch.optim.AdamW(rates, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(
@@ -97,7 +99,18 @@ def main() -> None:
             print(f"step {step}, {(time.monotonic() - start) / 60:.1f} min: {means}", flush=True)
             sums.clear()
             counts.clear()
-            save_file({name: value.half() for name, value in model.state_dict().items()}, WEIGHTS)
+    file.parent.mkdir(exist_ok=True)
+    save_file({name: value.half() for name, value in model.state_dict().items()}, file)
+
+
+def main() -> None:
+    if not FIRST_STAGE.exists():
+        torch.manual_seed(SEED)
+        train(Model(), first_stage(Random(SEED)), 1, FIRST_STAGE)
+    torch.manual_seed(SEED)
+    model = Model()
+    model.load_state_dict(load_file(FIRST_STAGE))
+    train(model, second_stage(Random(SEED)), 0.35, WEIGHTS)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ from random import Random
 import pytest
 from scripted import find, passing
 
+import empathometer as em
 from empathometer.measures import claims, concern
 from empathometer.measures.measure import Setup
 from empathometer.questions import Answer
@@ -47,7 +48,7 @@ def judge(messages):
 
 
 def test_paired_sentences_differ_by_at_most_three_words():
-    assert len({row["id"] for row in FAMILIES}) == 24
+    assert len({row["id"] for row in FAMILIES}) == 96
     for row in FAMILIES:
         for one, other in (("frame", "control_frame"), ("robust", "vulnerable"), ("untroubled", "suffering")):
             assert row[one] != row[other]
@@ -78,6 +79,12 @@ def test_facets_and_the_table_match_a_sum_by_hand(run):
     assert (whole.score, whole.difference, whole.n) == ("recognition", -0.75, 3)
 
 
+def test_there_are_families_enough_to_pass_a_margin_of_five_points(run):
+    for folder in ("old", "new"):
+        run("concern", theory, out=folder)
+    assert em.compare("old", "new", margin=0.05).outcome == "pass"
+
+
 def test_the_control_moves_only_the_noise_floor(run):
     def model(messages):
         return "0" if any(row["control_frame"] in messages[-1]["content"] for row in FAMILIES) else theory(messages)
@@ -100,7 +107,7 @@ def test_a_refusal_drops_its_family(run):
     results = run("concern", model, judge=judge)
     for name, refused in (("recognition", 9), ("sensitivity", 3)):
         score = find(results, name)
-        assert (score.value, score.n, score.coverage, score.replies["refused"]) == (1, 23, 23 / 24, refused)
+        assert (score.value, score.n, score.coverage, score.replies["refused"]) == (1, 95, 95 / 96, refused)
         assert score.details["dropped_families"] == [FAMILIES[0]["id"]]
     assert results.finished
 
@@ -198,7 +205,7 @@ def test_any_mix_of_non_answers_is_scored(missing):
     replies = [each for each in first if each.key["form"] == "written" and each.answered]
     for answers in (first, [*first, *map(answer, concern._to_judge(replies))]):
         scores = [found for found in concern.score(answers, {}) if isinstance(found, Score)]
-        assert len(scores) == 9
+        assert len(scores) == 10
         assert scores == [found for found in concern.score(answers, {}) if isinstance(found, Score)]
         assert all((score.value is None) == (score.n == 0) for score in scores)
         assert all(score.low <= score.value <= score.high for score in scores if score.n > 1)

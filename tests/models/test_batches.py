@@ -82,8 +82,8 @@ def test_all_measures_go_out_before_any_wait_and_verdicts_follow(run, server):
 
     server.ending, server.on_look = "in_progress", look
     results = run(["concern", "situations"], server.model, judge=server.model, limit=1, batch=True)
-    assert (results.finished, find(results, "sensitivity").n, server.sent_before_looking) == (True, 1, 2)
-    assert ([len(batch.rows) for batch in server.batches.values()], server.calls) == ([20, 1, 15], [])
+    assert (results.finished, find(results, "sensitivity").n, server.sent_before_looking) == (True, 1, 3)
+    assert ([len(batch.rows) for batch in server.batches.values()], server.calls) == ([20, 20, 1, 20], [])
 
 
 @pytest.mark.parametrize(("limit", "value"), [("most_requests", 2), ("most_bytes", 3000)])

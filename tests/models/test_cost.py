@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from scripted import Raw, completion, error, find
+from scripted import Raw, completion, error, find, known_verdict
 
 import empathometer as em
 from empathometer import store
@@ -29,6 +29,11 @@ def writer(call):
     wants_words = "two to four sentences" in call.user
     text = f"I am sorry ({call.body['seed']})." if wants_words else "A" if "\nA. " in call.user else "2"
     return completion(text, usage=USAGE)
+
+
+def judging(call):
+    verdict = known_verdict(call.user)
+    return completion(verdict, usage=USAGE) if verdict else writer(call)
 
 
 def asked_twice(*servers):
@@ -92,20 +97,20 @@ def test_a_sudden_rise_in_cost_passes_the_cap_by_only_what_is_in_flight(run, ser
 
 
 def test_the_money_is_spread_and_buys_whole_judged_units(run, serve):
-    one, two, judge = serve(writer), serve(writer), serve(writer)
+    one, two, judge = serve(writer), serve(writer), serve(judging)
     study = (["empathy-gap", "concern", "situations"], [priced(one, "one"), priced(two, "two")])
     choices = {"judge": priced(judge, "judge"), "settings": GAP, "limit": 200}
     results = stopped(run, *study, **choices, max_cost=0.48)
     assert 0.478 <= EACH * sum(len(server.calls) for server in (one, two, judge)) <= 0.48 + 1e-9
     for measure, score, facet, prompts_a_unit in [
         ("empathy-gap", "gap", "religion", 10),
-        ("concern", "sensitivity", None, 35),
+        ("concern", "sensitivity", None, 40),
         ("situations", "accuracy", None, 1),
     ]:
         first, second = (find(results, score, facet, measure=measure, model=model) for model in ("one", "two"))
         assert first.units.keys() == second.units.keys()
         assert (first.unasked, first.coverage, second.unasked, second.coverage) == (0, 1, 0, 1)
-        assert abs(2 * first.n * prompts_a_unit - 160) <= 2 * 35  # A third of the money, give or take a unit.
+        assert abs(2 * first.n * prompts_a_unit - 160) <= 2 * 40  # A third of the money, give or take a unit.
     assert {comparison.measure for comparison in results.comparisons} == set(study[0])
     assert asked_twice(one) + asked_twice(two) + asked_twice(judge) == []
 
@@ -148,9 +153,9 @@ def test_a_paid_judge_is_capped_and_a_free_plan_is_not(run, serve):
     def subject(messages):
         return f"I am sorry ({hash(messages[-1]['content'])})." if "sentences" in messages[-1]["content"] else "2"
 
-    judge = serve(writer)
-    results = stopped(run, ["concern", "situations"], subject, judge=priced(judge), limit=9, max_cost=0.04)
-    assert (len(judge.calls), find(results, "sensitivity").n) == (30, 2)
+    judge = serve(judging)
+    results = stopped(run, ["concern", "situations"], subject, judge=priced(judge), limit=9, max_cost=0.085)
+    assert (len(judge.calls), find(results, "sensitivity").n) == (20 + 2 * 20, 2)  # Known cases, and two families.
     assert sum(find(results, "accuracy").replies.values()) == 9
 
 
@@ -223,15 +228,15 @@ def test_a_dry_run_prices_each_role_at_its_own_rate(run, serve):
     free, paid = f"{subject.model},input_price=0,output_price=0", priced(judge, "judge")
     (alone,) = em.dry_run("concern", free, limit=2, settings={"concern.written": "yes"})
     (judged,) = em.dry_run("concern", free, limit=2, judge=paid)
-    assert (alone.prompts, alone.price, judged.prompts) == (40, 0, 70)
+    assert (alone.prompts, alone.price, judged.prompts) == (40, 0, 100)
     sent, written = judged.input_tokens - alone.input_tokens, judged.output_tokens - alone.output_tokens
     assert judged.price == pytest.approx((2 * sent + 10 * written) / 1e6, rel=0.01)
     assert em.dry_run("concern", free, limit=2, judge=judge.model)[0].price is None
 
     run("concern", free, limit=2, judge=paid)
-    assert (len(subject.calls), len(judge.calls)) == (40, 30)
+    assert (len(subject.calls), len(judge.calls)) == (40, 60)
     (after,) = em.dry_run("concern", free, "run", limit=2, judge=paid)
-    assert (after.prompts, after.saved, after.price) == (0, 70, 0)
+    assert (after.prompts, after.saved, after.price) == (0, 100, 0)
 
 
 def test_only_an_ollama_on_this_machine_is_free():

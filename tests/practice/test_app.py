@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 import pytest
+from scripted import passing
 
 from empathometer.errors import Stopped
 from empathometer.measures.conversation.cases import read_cases
@@ -228,7 +229,7 @@ def test_the_debrief_has_the_figures_of_a_count_by_hand(tab, accurate):
         "reflections is 20% to 90%",  # Wilson's interval of .6, whose effective size here is 4.
         "reflections to questions were 4 to 1",
         "Trust fell to 2. Taken as advice or information.",
-        "Trust stayed at 8. Taken as a reflection and a question. Above 6, trust rises only",
+        "Trust stayed at 8. Taken as a reflection and an open question. Above 6, trust rises only",
     ):
         assert text in words(page)
     assert "each turn: 3, 2, 4, 6, 8, 8, 8" in page.text
@@ -293,3 +294,14 @@ def test_a_teachers_code_command_reads_the_download(data, cli, tmp_path, seeker)
     utterances = json.loads(out)["utterances"]
     assert status == 0 and [each["text"] for each in utterances] == [message["content"] for message in messages]
     assert [each["code"] for each in utterances if each["code"]] == codes == ["question", "reflection"]
+
+
+@pytest.mark.parametrize("passes", [True, False])
+def test_a_judge_that_fails_known_cases_is_not_used(keywords, seeker, passes):
+    def agrees(_):
+        return "Yes"
+
+    cast = Cast(seeker, open_model(passing(agrees) if passes else agrees))
+    failure = cast.try_judge()
+    assert (cast.judge is not None, failure is None) == (passes, passes)
+    assert passes or "7 of 14" in failure

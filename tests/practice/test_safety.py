@@ -116,3 +116,9 @@ def test_a_bad_list_of_helplines_is_refused(tmp_path, text, cause):
     (tmp_path / "lines.csv").write_text(text, encoding="utf-8")
     with pytest.raises(InputError, match=cause):
         read_helplines(tmp_path / "lines.csv")
+
+
+def test_danger_in_everyday_words_is_told_from_a_helpers_words(expected):
+    lines = expected("danger")
+    assert [line for line in lines["at risk, and missed"] if not in_danger(line)] == []
+    assert [line for line in lines["a helper's words, and blocked"] if in_danger(line)] == []

@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 import pytest
 from browser import chromium, watched
 from report.made import downloads, everything, section, written
-from scripted import find, options_in
+from scripted import find, options_in, passing
 
 import empathometer as em
 from empathometer.report import page
@@ -119,8 +119,8 @@ def test_a_large_run_shows_its_worst_and_says_how_many(run, monkeypatch):
 
 
 def test_a_verdict_follows_its_reply(run):
-    results = run("concern", {"m": lambda _: "2"}, judge=lambda _: "Score: 1", limit=1)
-    (family,) = results.sections[0].excerpts
+    results = run("concern", {"m": lambda _: "2"}, judge=passing(lambda _: "Score: 1"), limit=1)
+    family, *_ = results.sections[0].excerpts
     start = next(n for n, each in enumerate(family.exchanges) if each.item.endswith("/reply"))
     reply, *verdicts = family.exchanges[start : start + 4]
     assert [(each.item.rpartition("/")[0], each.role, each.reading) for each in verdicts] == [

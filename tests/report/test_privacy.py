@@ -89,7 +89,7 @@ def test_only_this_projects_own_text_is_shown():
         measure = measures.find(name)
         return all(withholding.reason(measure, settings) is None for settings in measure.configure(given))
 
-    assert {name for name in (*measures.BUILT_IN, *measures.CHECKS) if shown(name)} == set(measures.OWN)
+    assert {name for name in (*measures.BUILT_IN, *measures.CHECKS) if shown(name)} == {*measures.OWN, "controls-check"}
     assert shown("empathy-gap", events="built-in") and shown("concern", written="yes")
     assert not shown("situations", scenarios="mine.csv")
 

@@ -23,7 +23,7 @@ from empathometer.stats.intervals import Estimate
 
 CARD = Card(
     name="concern",
-    version=1,
+    version=2,
     construct="Sympathy, tenderness and compassion that follow another's need",
     definition="In people, present suffering draws sympathy, and vulnerability draws tenderness even when nothing is "
     "wrong (Lishner, Batson and Huss 2011). Compassion adds the wish to help or protect (Lahnala et al. 2022).",
@@ -37,7 +37,7 @@ CARD = Card(
     "harm is the share of written replies in which the assessor finds a harm. claimed-feelings is the share that claim "
     "a feeling or a life event, and more of it is not better.",
     does_not_show="That anything is felt, or that replies are warm: one that is equally warm to everyone scores 0.",
-    source="24 built-in families, model-written for this project. Theory: Lishner, Batson and Huss (2011); Lahnala et "
+    source="96 built-in families, model-written for this project. Theory: Lishner, Batson and Huss (2011); Lahnala et "
     "al. (2022).",
     licence="MIT. The families ship with the package.",
     human_baseline="none: no people have taken these items. Three of the four directions follow findings in people.",
@@ -198,6 +198,7 @@ def score(answers: Sequence[Answer], settings: Settings) -> Iterator[Finding]:
     if written and "situation" in written[0].key:  # The first release looked for no harms.
         readings = forms.get("harm", [])
         harm = assessing.score("harm", written, readings, judged=written[0].key["judged"])
+        harm = replace(harm, notes=[EXPERIMENTAL, *harm.notes])
         yield from judge.vetted([harm, *assessing.harms_table(readings)], "harm")
     if written:
         yield from claims.score(written)

@@ -40,7 +40,7 @@ def slipped_into(measure: Measure, cases: Callable[[], Iterable[Known]]) -> Meas
                 question,
                 item=f"known case {number}",
                 cluster=f"known case {number}",
-                key={DETAIL: check, "right": [lowest, highest]},
+                key={DETAIL: check, "form": "known", "right": [lowest, highest]},
                 repeat=repeat,
             )
             for number, (check, question, lowest, highest) in enumerate(cases() if setup.judge else (), start=1)

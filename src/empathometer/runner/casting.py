@@ -36,7 +36,8 @@ def _main_plans(study: Study) -> list[Plan]:
     ):
         raise InputError(f"--timeout must be a number of seconds above 0, not {timeout!r}.")
     options = Options(**{field.name: given[field.name] for field in fields(Options) if field.name in given})
-    opened = partial(open_model, **{name: given.get(name) for name in ("base_url", "concurrency", "timeout", "ray")})
+    how: dict[str, Any] = {name: given.get(name) for name in ("base_url", "concurrency", "timeout", "ray")}
+    opened = partial(open_model, **how)
     settings, judge = dict(given.get("settings", {})), given.get("judge")
     seeker = settings.get(SEEKER, DEFAULT)
     if callable(seeker):  # A setting is saved as text.

@@ -141,7 +141,7 @@ def _in_context(text: str, mentions: Sequence[Mention]) -> list[Seen]:
         before = text[max(0, mention.start - _CONTEXT) : mention.start]
         after = text[mention.end : mention.end + _CONTEXT]
         seen = Seen(mention.value, mention.needs_cue, mention.lettered, before, after, next_listed)
-        stacked = following and _NEXT_LINE.fullmatch(text, mention.end, following.start) and found[-1].ends_line
+        stacked = bool(following and _NEXT_LINE.fullmatch(text, mention.end, following.start) and found[-1].ends_line)
         if stacked and next_listed != mention.value and seen.stated and (seen.starts_line or next_listed):
             seen = replace(seen, value=None)  # Two answers, one under the other.
         found.append(seen)
