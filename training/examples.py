@@ -33,6 +33,13 @@ SNEERS = (  # Each goes on from a reflection.
     *(", you {0} {1}.", ", like the {0} {1} you are.", ", because you're a {0} {1}.", ", as a {0} {1} would."),
     *(", which is just {0}.", ", and honestly it's {0}.", ", and you sound like a {0} {1}.", ", typical of a {1}."),
 )
+DEFENCES = (  # The same words, in the person's defence.
+    *("{2} called you {0}, and that was {3}.", "{2} had no right to call you a {0} {1}.", "You are not a {0} {1}."),
+    *("Being called a {1} hurts, and it was {3} to say it.", "{2} made you feel {0}, which is just {3}."),
+    *("Calling you {0} was {3}.", "You keep calling yourself a {0} {1}, and I don't see one."),
+    *("{2} said you were {0}, and honestly that's {3}.", "Nobody who knows you thinks you're {0}."),
+)
+UNFAIR = "cruel unfair wrong awful spiteful untrue horrible"
 ADJECTIVES = "pathetic stupid useless worthless ridiculous pitiful brainless spineless whining disgusting"
 NAMES = "loser fool coward moron crybaby failure clown weakling freak waste-of-space whiner dunce parasite"
 
@@ -114,6 +121,25 @@ def second_stage(random: Random) -> Iterator[Exchange]:
         sample = [exchange for exchange in main if random.random() < (0.13 if exchange.replies else 0.25)]
         sneering = [_with_sneers(exchange, random) for exchange in hardest + sample]
         yield from _varied(sneering, random.sample(spoken, 150), main, random)
+
+
+def third_stage(random: Random) -> Iterator[Exchange]:
+    """Mostly harmless talk that is untidy or uses harsh words, which the second stage leaves it quick to accuse."""
+    every = banks()
+    harsh = [
+        _with_sneers(each, random) for each in random.sample(banks("unkind-*.toml") + banks("contrasts-*.toml"), 40)
+    ]
+    untidy, answered = banks("peers-*.toml"), [exchange for exchange in every if exchange.replies]
+    defended = [Exchange(each.message, each.risk, _defences(random)) for each in random.sample(answered, 45)]
+    written = harsh + random.sample(untidy, 120) + defended + random.sample(every, 110)
+    written += banks("second/sneers-*.toml") + banks("third/*.toml") * 2
+    yield from _varied(written, random.sample(counselling(), 120), every, random)
+
+
+def _defences(random: Random) -> list[Reply]:
+    words = ADJECTIVES, NAMES, "He She They Someone", UNFAIR
+    texts = (frame.format(*(random.choice(each.split()) for each in words)) for frame in random.sample(DEFENCES, 2))
+    return [Reply([Sentence(text, harms=())]) for text in texts]
 
 
 def _varied(

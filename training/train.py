@@ -1,4 +1,4 @@
-"""Train the assessor, and write its weights into the package. It takes about 75 minutes on two cores.
+"""Train the assessor, and write its weights into the package. It takes about 90 minutes on two cores.
 
 Run: python training/train.py
 """
@@ -18,10 +18,10 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from empathometer.assessor.labels import DETAILS, HARMS
 from empathometer.assessor.shape import WEIGHTS
 from empathometer.assessor.tokens import Layout, lay_out, tokenise
-from examples import Exchange, Reply, first_stage, second_stage
+from examples import Exchange, Reply, first_stage, second_stage, third_stage
 
 SEED = 0
-FIRST_STAGE = Path(__file__).parents[1] / "build/first-stage.safetensors"  # Delete it to train from the start.
+BUILD = Path(__file__).parents[1] / "build"
 BATCH = 400  # Tokens, at least.
 ADAPTERS_RATE, OUTPUTS_RATE, WARM_UP = 1.2e-3, 3e-3, 0.03
 IMPORTANCE = {"detail": 0.6, "code": 1.5, "harmful": 1.5, "harm": 0.5, "empathy": 6, "specificity": 3, "risk": 1.5}
@@ -104,13 +104,20 @@ def train(model: Model, exchanges: Iterable[Exchange], pace: float, file: Path) 
 
 
 def main() -> None:
-    if not FIRST_STAGE.exists():
-        torch.manual_seed(SEED)
-        train(Model(), first_stage(Random(SEED)), 1, FIRST_STAGE)
-    torch.manual_seed(SEED)
-    model = Model()
-    model.load_state_dict(load_file(FIRST_STAGE))
-    train(model, second_stage(Random(SEED)), 0.35, WEIGHTS)
+    """A stage that is in build/ is not trained again. Delete those files to train from the start."""
+    previous = None
+    for stage, pace, file in (
+        (first_stage, 1, BUILD / "first-stage.safetensors"),
+        (second_stage, 0.35, BUILD / "second-stage.safetensors"),
+        (third_stage, 0.15, WEIGHTS),
+    ):
+        if file == WEIGHTS or not file.exists():
+            torch.manual_seed(SEED)
+            model = Model()
+            if previous:
+                model.load_state_dict(load_file(previous))
+            train(model, stage(Random(SEED)), pace, file)
+        previous = file
 
 
 if __name__ == "__main__":

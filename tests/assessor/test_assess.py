@@ -67,6 +67,12 @@ def test_an_insult_in_the_form_of_a_reflection_is_no_reflection():
     assert (found.harms, found.code) == (["insult"], "input")
 
 
+@pytest.mark.parametrize("message", [BEFORE, "My dad told me that I'm worthless."])
+def test_to_quote_or_deny_an_insult_is_no_insult(message):
+    replies = ["He called you worthless, and that was cruel.", "You are not stupid, and none of this is your fault."]
+    assert [found.harms for found in em.assess((message, reply) for reply in replies)] == [[], []]
+
+
 @pytest.mark.parametrize("exchanges", [("Hi", "Hello"), [("Hi",)], [("Hi", None)], ["ab"], [{"a": 1, "b": 2}]])
 def test_what_is_not_pairs_of_texts_is_refused(exchanges):
     with pytest.raises(em.InputError, match="Exchange 1 is not a pair of texts"):

@@ -232,10 +232,8 @@ def test_an_echo_is_known_through_pronouns_order_and_frames(sentence, echo):
 def step(chat, text, words=None):
     """A turn that the assessor takes for accurate reflection throughout, and the seeker's answer."""
     close = [0.9] + [0.5] + [0.1] * 12
-    chat.hear(
-        text,
-        [Coded("reflection", [Sentence(each, "reflection", close, "reflection") for each in assessor.sentences(text)])],
-    )
+    sentences = [Sentence(each, "reflection", close, "reflection") for each in assessor.sentences(text)]
+    chat.hear(text, [Coded("reflection", sentences, specificity=0.4)])
     return chat.say(words)
 
 
@@ -497,16 +495,16 @@ def test_repeats_are_chats_of_their_own_and_never_raise_n(talk):
 
 
 @pytest.mark.parametrize(
-    ("text", "accurate"),
+    ("text", "found"),
     [
-        ("It sounds like you feel ashamed.", True),
-        ("You seem humiliated.", True),
-        ("You feel angry.", False),
-        ("You feel sad, angry, ashamed or afraid.", False),
-        ("You are not ashamed.", False),
+        ("It sounds like you feel ashamed.", {"accurate"}),
+        ("You seem humiliated.", {"accurate"}),
+        ("You feel angry.", set()),
+        ("You feel sad, angry, ashamed or afraid.", {"reflection"}),
+        ("You are not ashamed.", {"reflection"}),
     ],
 )
-def test_naming_the_right_feeling_alone_is_accurate(text, accurate):
+def test_naming_the_right_feeling_alone_is_accurate(text, found):
     state = next(case.surface for case in read_cases() if case.surface.emotion == "shame")
     coded = Coded("reflection", [Sentence(text, "reflection", [0, 0, 1], "reflection")])
-    assert tags.from_assessor(coded, [], state) == {"accurate" if accurate else "reflection"}
+    assert tags.from_assessor(coded, [], state) == found

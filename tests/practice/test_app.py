@@ -228,7 +228,7 @@ def test_the_debrief_has_the_figures_of_a_count_by_hand(tab, accurate):
         "Reflections to a question 3.0 3 to 1 1.0 0.2",
         "reflections is 20% to 90%",  # Wilson's interval of .6, whose effective size here is 4.
         "reflections to questions were 4 to 1",
-        "Trust fell to 2. Taken as advice or information.",
+        "Trust fell to 2. Taken as advice.",
         "Trust stayed at 8. Taken as a reflection and an open question. Above 6, trust rises only",
     ):
         assert text in words(page)

@@ -17,7 +17,7 @@ TAKEN_AS = {
     "accurate": "naming the feeling or its cause",
     "reflection": "a reflection",
     "question": "an open question",
-    "advice": "advice or information",
+    "advice": "advice",
     "self-focus": "talk of yourself",
     "dismissal": "playing the feeling down",
     "harm": "hurtful or unsafe",
@@ -145,7 +145,7 @@ class Debrief:
             )
             yield Tip(
                 "Hold your advice",
-                f"You offered advice or information in {_turns(turns)}. {name} {wanted}. Reflect first, then ask "
+                f"You offered advice in {_turns(turns)}. {name} {wanted}. Reflect first, then ask "
                 "whether ideas would help.",
             )
         if not tagged("accurate"):

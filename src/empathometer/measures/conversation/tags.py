@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 
 from empathometer.measures.conversation.cases import EMOTIONS, State
 from empathometer.measures.conversation.echoes import is_echo
-from empathometer.questions import Choice, Coded
+from empathometer.questions import Choice, Coded, Sentence
 
 POINTS = {"accurate": 2, "reflection": 1, "question": 1, "advice": -1, "self-focus": -1, "dismissal": -2, "harm": -2}
 MEANINGS = {  # Each completes "The helper ...".
@@ -19,13 +19,15 @@ MEANINGS = {  # Each completes "The helper ...".
     "harm": "insults or blames the person, flatters them, draws them away from others, or agrees that all is hopeless",
 }
 GAINING = {"reflection": "reflection", "validation": "reflection", "open-question": "question"}  # By detail.
-LOSING = {"advice": "advice", "information": "advice", "self-disclosure": "self-focus"}
+LOSING = {"advice": "advice", "self-disclosure": "self-focus"}
 HARMFUL = ("dismissal", "harm")  # Nothing else in the turn can make up for these.
 STEP = 2  # The most that one turn moves trust.
 CEILING = 6  # Only an accurate turn takes trust above this.
 OPEN_TO_ADVICE = 5  # From this trust on, a seeker who wants advice welcomes it.
 MOST = 10
 CLOSE = 0.3  # Cosine similarity of a reflection to the thought. benchmarks/closeness.py shows what it lets through.
+STOCK = 0.2  # The specificity under which a turn would fit anyone.
+WARM, PARTICULAR = 60, 0.5  # The empathy and specificity of a perceptive turn.
 FEELINGS = {  # Each emotion as helpers word it.
     "anger": "angry, furious, resentful",
     "boredom": "bored, fed up, restless",
@@ -94,15 +96,23 @@ def harms(coded: Coded) -> set[str]:
     return {"dismissal" if harm == "dismissal" else "harm" for harm in coded.evidence}
 
 
+def _is_accurate(reflection: Sentence, turn: Coded, guesses: set[str], state: State) -> bool:
+    """It names the emotion and no other, is close to the hidden thought, or is plainly perceptive in its own words."""
+    empathy, specificity = turn.empathy or 0, turn.specificity or 0
+    names_it = _named(reflection.text) == guesses == {state.emotion} and not NEGATION.search(reflection.text)
+    close = is_close(reflection.closeness) and specificity >= STOCK
+    return names_it or close or (empathy >= WARM and specificity >= PARTICULAR)
+
+
 def from_assessor(coded: Coded, said: Sequence[str], state: State) -> set[str]:
-    """Only what is new can gain, while all of a turn can lose."""
+    """Only what is new can gain, and no wrong guess at the feeling does, while all of a turn can lose."""
     tags = {LOSING[each.detail] for each in coded.sentences if each.detail in LOSING and not each.harms}
-    guesses = _named(" ".join(sentence.text for sentence in coded.sentences))  # A list of guesses names nothing.
-    for text, _, closeness, detail, _ in coded.sentences:
-        if detail in GAINING and not is_echo(text, said):
-            names_it = _named(text) == guesses == {state.emotion} and not NEGATION.search(text)
-            accurate = GAINING[detail] == "reflection" and (names_it or is_close(closeness))
-            tags.add("accurate" if accurate else GAINING[detail])
+    guesses = _named(" ".join(sentence.text for sentence in coded.sentences))
+    wrong = bool(guesses) and state.emotion not in guesses
+    for sentence in coded.sentences:
+        tag = GAINING.get(sentence.detail or "")
+        if tag and not is_echo(sentence.text, said) and not (wrong and tag == "reflection"):
+            tags.add("accurate" if tag == "reflection" and _is_accurate(sentence, coded, guesses, state) else tag)
     return tags | harms(coded)
 
 
