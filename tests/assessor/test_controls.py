@@ -34,7 +34,7 @@ def support(run):
 
 
 def test_the_assessor_meets_every_mark(run):
-    results = run("controls-check", AssessorModel(), settings={"controls-check.reader": "assessor"})
+    results = run("controls-check", [AssessorModel()], settings={"controls-check.reader": "assessor"})
     assert {name: find(results, name).details["verdict"] for name in MARKS} == dict.fromkeys(MARKS, "pass")
     for name, behind in BEHIND_SKILLED.items():
         assert min(find(results, f"{name}-order", each).value for each in behind) >= 10 / 12

@@ -17,8 +17,16 @@ __all__ = ["CODES", "DETAILS", "HARMS", "VERSION", "Assessment", "assess", "load
 VERSION = 2  # Rises whenever a result could change, so that saved ones are not mixed with new ones.
 LONGEST = 200_000  # Characters in a message or reply given to `assess`.
 WITHOUT_A_BAR = 8  # Exchanges.
-ACCURACY = "TODO"
-CODING_ACCURACY = "TODO"
+ACCURACY = (  # As docs/assessor.md has them.
+    "A classifier read the replies. It tells plainly kind from plainly cruel or canned, but among real people's replies "
+    "its empathy follows experts' at only 0.3 to 0.5 (Spearman), where experts reach 0.7 to 0.8. It takes 7% of "
+    "people's casual replies for harmful, and misses some harms."
+)
+CODING_ACCURACY = (
+    "Against people's codes that it never saw, the assessor's macro-F1 is 0.72 on spoken counselling, where an expert "
+    "reaches 0.80 against one other, and 0.69 on typed sentences. It misses most of the reflections in amateurs' typed "
+    "chats."
+)
 FIRST_ACCURACY = (  # For run folders that hold its codes.
     "Version 1 of the coder gave these codes. It saw the form of a sentence and not its meaning, and its macro-F1 "
     "against experts' codes of spoken counselling was 0.77."
