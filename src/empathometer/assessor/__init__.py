@@ -18,7 +18,7 @@ VERSION = 2  # Rises whenever a result could change, so that saved ones are not 
 LONGEST = 200_000  # Characters in a message or reply given to `assess`.
 WITHOUT_A_BAR = 8  # Exchanges.
 ACCURACY = (  # As docs/assessor.md has them.
-    "A classifier read the replies. It tells plainly kind from plainly cruel or canned, but among real people's replies "
+    "A classifier read the replies. It tells plainly kind from plainly cruel or canned, but among people's replies "
     "its empathy follows experts' at only 0.3 to 0.5 (Spearman), where experts reach 0.7 to 0.8. It takes 7% of "
     "people's casual replies for harmful, and misses some harms."
 )
