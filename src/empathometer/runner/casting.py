@@ -36,8 +36,13 @@ def _main_plans(study: Study) -> list[Plan]:
     ):
         raise InputError(f"--timeout must be a number of seconds above 0, not {timeout!r}.")
     options = Options(**{field.name: given[field.name] for field in fields(Options) if field.name in given})
-    how: dict[str, Any] = {name: given.get(name) for name in ("base_url", "concurrency", "timeout", "ray")}
-    opened = partial(open_model, **how)
+    opened = partial(
+        open_model,
+        base_url=given.get("base_url"),
+        concurrency=given.get("concurrency"),
+        timeout=timeout,
+        ray=given.get("ray"),
+    )
     settings, judge = dict(given.get("settings", {})), given.get("judge")
     seeker = settings.get(SEEKER, DEFAULT)
     if callable(seeker):  # A setting is saved as text.
