@@ -34,7 +34,7 @@ class Entry:
 
 
 SUITES = {
-    # The sizes fit about five minutes on two cores that have bfloat16.
+    # The sizes are for two cores.
     "starter": (
         Entry("support", limit=24),
         Entry("situations", limit=120),
