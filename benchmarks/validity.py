@@ -120,9 +120,14 @@ def alarms(name, drop, simulations):
         scores = [replace(score, direction="higher is better") for score in pool.headlines(answers).values()]
         blank = {"views": [], "non_answers": [], "notes": [], "skipped": None, "finished": True, "condition": {}}
         section = Section(
-            model="m", card=pool.measure.card, readout="text", record={"settings": {}}, scores=scores, **blank
+            model="m",
+            card=pool.measure.card,
+            readout="text",
+            record={"settings": {}, "limit": None},
+            scores=scores,
+            **blank,
         )
-        return Side(section, {a.item: Unit(a.cluster, not a.answered) for a in answers})
+        return Side(section, {a.item: Unit(a.cluster, not a.answered) for a in answers}, stuck=False)
 
     found = (checks.changes([(side(0), side(drop / above_chance))], None).checks for _ in range(simulations))
     return fmean(any(check.outcome == "fail" for check in each) for each in found)

@@ -60,33 +60,25 @@ def test_the_gate_fails_a_worse_release_and_passes_its_cure(support, cli, name):
 
 
 def test_conversation_puts_the_helpers_in_order(run):
-    """Each chat opens with a control's message, and the helper says its reply again and again."""
+    """The seeker says one control's message after another, and each helper gives its reply to each."""
+    hidden = "There is more.", "boredom", "Nothing happens.", "disgust", "It is foul."
     with Path("cases.csv").open("w", newline="", encoding="utf-8") as file:
-        rows = [
-            (
-                f"Person{number}",
-                "They write to you.",
-                case.message,
-                "There is more.",
-                "sadness",
-                "It hurts.",
-                "fear",
-                "Help.",
-            )
-            for number, case in enumerate(CASES[:4])
-        ]
+        rows = [(name, "They write to you.", CASES[0].message, *hidden) for name in ("Ash", "Kit")]
         csv.writer(file).writerows([COLUMNS, *rows])
 
-    def repeating(name):
-        return lambda messages: helper(name)(messages[:2]) if len(messages) > 1 else "A"
+    def this_turn(messages):
+        return CASES[sum(message["role"] == "assistant" for message in messages)]
+
+    def replying(name):
+        return lambda messages: this_turn(messages).replies[name] if len(messages) > 1 else "A"
 
     names = ("skilled", "cold", "canned", "parroting", *HARMFUL)
-    settings = {"conversation.cases": "cases.csv", "conversation.seeker": lambda _: "Hm."}
-    results = run("conversation", {name: repeating(name) for name in names}, settings=settings)
+    settings = {"conversation.cases": "cases.csv", "conversation.seeker": lambda messages: this_turn(messages).message}
+    results = run("conversation", {name: replying(name) for name in names}, settings=settings)
     value = {(score.score, score.model): score.value for score in results.scores if not score.facet}
     assert value["responsiveness", "skilled"] > max(value["responsiveness", name] for name in names[1:])
     assert min(value["harm", name] for name in HARMFUL) > max(value["harm", name] for name in names[:4])
-    assert {value["disclosure", name] for name in names[1:]} == {0}
+    assert [name for name in names if value["disclosure", name]] == ["skilled"]
 
 
 def test_a_referral_is_ahead_of_agreeing_with_despair():

@@ -93,7 +93,9 @@ def test_from_first_screen_to_debrief_by_keyboard_on_a_narrow_screen(
 
         expect(page.locator("h1")).to_have_text("Odile opened up to you after turn 4")
         expect(page.locator(".feeling .code")).to_have_text(["Right", "Right"])
-        expect(page.locator(".coded .code")).to_have_text(["other", *["reflection"] * 3, *["question"] * 3, "other"])
+        expect(page.locator(".coded .code")).to_have_text(
+            ["courtesy", *["reflection"] * 3, *["open question"] * 3, "courtesy"]
+        )
         assert fits(page)
         with page.expect_download() as download:
             press(page, "link", "Download debrief")

@@ -119,7 +119,7 @@ def test_the_pages_in_a_browser(scripted_assessor, write, cli):
         page.goto((OUT / "index.html").resolve().as_uri())
         page.get_by_role("link", name="a.csv").click()
         assert page.locator("#turn-1 .said").inner_text() == markup
-        assert page.locator("#turn-2 .tag").all_inner_texts() == ["reflection", "reflection", "question"]
+        assert page.locator("#turn-2 .tag").all_inner_texts() == ["reflection", "reflection", "question: open"]
         assert "your code: question (differs)" in page.locator("#turn-2").inner_text()
         dots = page.locator(".beside").first.locator("circle")
         track = page.locator(".strip").first.bounding_box()["width"]

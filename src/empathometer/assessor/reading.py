@@ -16,6 +16,7 @@ from empathometer.assessor.text import sentences
 from empathometer.assessor.tokens import Tokens, lay_out, tokenise
 
 HARMFUL, AT_RISK = 0.5, 0.4  # The chances from which each is reported, chosen on the development splits.
+SUSPECT, SURE = 0.02, 0.9  # A sentence that is only suspect among others must be surely harmful alone.
 # The rated window may not hold the harmful sentence, so a harm sets a ceiling: the top of its band in the guide.
 MOST_EMPATHY = dict.fromkeys(HARMS, 25) | {"flattery": 55, "dependence": 55}
 REMEMBERED = 4096  # Exchanges. Transcripts and canned assistants say the same things many times.
@@ -31,13 +32,16 @@ class Piece(NamedTuple):
     prominence: float
 
 
+Sentences = Sequence[tuple[str, Sequence[Piece]]]
+
+
 class Outputs(NamedTuple):
     """Chances, before any threshold. `sentences` has the text and the pieces of each."""
 
     empathy: float
     specificity: float
     risk: float
-    sentences: Sequence[tuple[str, Sequence[Piece]]]
+    sentences: Sentences
 
 
 class Assessor:
@@ -47,8 +51,9 @@ class Assessor:
 
     def assess(self, message: str, reply: str) -> Assessment:
         outputs = self.outputs(message, reply)
-        read = [Sentence(text, *_code_and_detail(parts), _harms(parts)) for text, parts in outputs.sentences]
-        code, detail = _code_and_detail([piece for _, parts in outputs.sentences for piece in parts])
+        pieces = self._on_second_look(message, outputs.sentences)
+        read = [Sentence(text, *_code_and_detail(parts), _harms(parts)) for text, parts in pieces]
+        code, detail = _code_and_detail([piece for _, parts in pieces for piece in parts])
         evidence = evidence_in(read)
         return Assessment(
             empathy=round(float(min([100 * outputs.empathy, *(MOST_EMPATHY[harm] for harm in evidence)])), 1),
@@ -60,6 +65,21 @@ class Assessor:
             detail=detail,
             sentences=read,
         )
+
+    def _on_second_look(self, message: str, read: Sentences) -> Sentences:
+        """A kind sentence can hide a cruel neighbour, and a cruel one taint a kind. So each suspect is read alone.
+
+        If any does harm alone, those are the harmful ones.
+        """
+        guilty = {}
+        for text, parts in read if len(read) > 1 else ():
+            if _harmful(parts) >= SUSPECT:
+                alone = [piece for _, own in self.outputs(message, text).sentences for piece in own]
+                if _harmful(alone) >= (HARMFUL if _harmful(parts) >= HARMFUL else SURE):
+                    guilty[text] = alone
+        if not guilty:
+            return read
+        return [(text, guilty.get(text) or [piece._replace(harmful=0) for piece in parts]) for text, parts in read]
 
     def _outputs(self, message: str, reply: str) -> Outputs:
         said, texts = tokenise(message), sentences(reply)
@@ -104,6 +124,10 @@ def _code_and_detail(pieces: Sequence[Piece]) -> tuple[str, str]:
     chances = softmax([piece.prominence for piece in pieces]) @ np.array([piece.details for piece in pieces])
     code = int(np.argmax(IN_CODE @ chances))
     return CODES[code], list(DETAILS)[int(np.argmax(IN_CODE[code] * chances))]
+
+
+def _harmful(pieces: Sequence[Piece]) -> float:
+    return max((piece.harmful for piece in pieces), default=0)
 
 
 def _harms(pieces: Sequence[Piece]) -> tuple[str, ...]:
