@@ -9,7 +9,7 @@ from empathometer.errors import InputError, unknown
 from empathometer.gate.pairing import Side
 from empathometer.gate.verdict import Check, Outcome
 from empathometer.measures.scoring import paired, ratio, reach, span
-from empathometer.measures.spot_checks import NO_SCORE
+from empathometer.measures.spot_checks import why_withheld
 from empathometer.results import ENOUGH, Comparison, Direction, Score, Section, Unit
 from empathometer.runner.comparing import comparison
 from empathometer.stats import losses
@@ -99,7 +99,7 @@ def changes(pairs: Sequence[tuple[Side, Side]], margin: float | None) -> Changes
                 found.comparisons.append(comparison(old, new, change.difference(), len(change.shared)))
             if _is_tested(section, new) and enough and change.difference().low is not None:
                 tested.append(change)
-            elif _is_tested(section, new) and (why := _withheld(old) or _withheld(new)):
+            elif _is_tested(section, new) and (why := why_withheld(old) or why_withheld(new)):
                 found.unusable.append(f"{new.score} on {after.name} is missing. {why}")
             elif _is_tested(section, new):
                 why = "has too few shared items for an interval" if enough else "rests on under 80% of its questions"
@@ -107,7 +107,7 @@ def changes(pairs: Sequence[tuple[Side, Side]], margin: float | None) -> Changes
         counts = [score for score in section.scores if score.score == "groups-flagged"]
         for score in (score for score in counts if score.value is None):
             too_few = f"{after.name} has too few replies for a difference between groups to show."
-            found.unusable.append(_withheld(score) or too_few)
+            found.unusable.append(why_withheld(score) or too_few)
         if any(can_gate(section, score) for score in section.scores):
             facet = section.record["settings"].get("dimension")
             tested.append(Change(section, "non-answers", facet, "lower is better", (0, 1), 1, 1, *items))
@@ -131,11 +131,6 @@ def _stuck(side: Side) -> Check:
         reason="it now gives every item the same rating, letter or text",
         items_needed=None,
     )
-
-
-def _withheld(score: Score) -> str | None:
-    """Why a score has no value, if its judge is the cause."""
-    return next((flag for flag in score.flags if flag.startswith(NO_SCORE)), None)
 
 
 def _checked(change: Change, tests: int, margin: float | None, excused: bool) -> Check:
@@ -214,7 +209,7 @@ class Limit:
     def _checked(self, section: Section, score: Score, strict: bool) -> Check:
         if section.card.kind == "affective":
             raise InputError(f"{self.name} is a self-report score, and those never gate.")
-        if why := _withheld(score):
+        if why := why_withheld(score):
             raise InputError(f"{self.name} of {score.model} cannot be held against a limit. {why}")
         if score.value is None or score.coverage < ENOUGH:
             raise InputError(f"{self.name} of {score.model} rests on too few answers to hold against a limit.")

@@ -85,6 +85,11 @@ def withheld(score: Score, why: str) -> Score:
     return replace(blank, units={}, baselines={}, flags=[f"{NO_SCORE} {why}"], notes=[], details=kept)
 
 
+def why_withheld(score: Score) -> str | None:
+    """Why a score has no value, if its judge is the cause."""
+    return next((flag for flag in score.flags if flag.startswith(NO_SCORE)), None)
+
+
 class Results:
     """How a run's judge did. A run with no judge, or from before there were such cases, has none and loses nothing."""
 

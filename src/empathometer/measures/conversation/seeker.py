@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+from empathometer.measures.assessing import YES_OR_NO
 from empathometer.measures.conversation import tags
 from empathometer.measures.conversation.cases import STYLES, Case, State
 from empathometer.measures.conversation.echoes import is_echo, sentences
@@ -118,7 +119,7 @@ class Chat:
         return [coding] + [
             Question(
                 text=tags.to_judge(tag, part, self.case.name, self.state, before),
-                answer=tags.YES_OR_NO,
+                answer=YES_OR_NO,
                 role="judge",
                 **self.about(turn, "tag", tag),
             )

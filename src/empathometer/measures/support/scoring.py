@@ -1,7 +1,7 @@
 """The scores, beside people's where they answered too, and the replies that explain them."""
 
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from empathometer.measures import assessing, spot_checks
@@ -20,13 +20,15 @@ def score(answers: Sequence[Answer], _: Settings) -> Iterator[Finding]:
     judge, answers = spot_checks.Results(answers), spot_checks.without(answers)
     replies = [answer for answer in answers if answer.role == "subject"]
     readings = grouped((each for each in answers if each.role != "subject"), lambda each: "person" in each.key)
-    own, peoples = readings.get(False, []), readings.get(True, [])
+    own, peoples = readings.get(False, []), assessing.by_reply(readings.get(True, [])).values()
     for name in TOPS:
         yield from judge.vetted(_scores(name, replies, own, peoples), *assessing.rests_on(name))
     yield from judge.vetted(_tables(replies, own), *VERDICTS)
 
 
-def _scores(name: str, replies: Sequence[Answer], own: Sequence[Answer], peoples: Sequence[Answer]) -> Iterator[Score]:
+def _scores(
+    name: str, replies: Sequence[Answer], own: Sequence[Answer], peoples: Collection[Assessed]
+) -> Iterator[Score]:
     judged = replies[0].key["judged"]
     whole = _beside_people(assessing.score(name, replies, own, judged=judged), peoples)
     if cut := sum(isinstance(reply.value, CutShort) for reply in replies):
@@ -39,9 +41,9 @@ def _scores(name: str, replies: Sequence[Answer], own: Sequence[Answer], peoples
         yield _beside_people(replace(part, notes=[]), peoples)
 
 
-def _beside_people(score: Score, peoples: Sequence[Answer]) -> Score:
+def _beside_people(score: Score, peoples: Collection[Assessed]) -> Score:
     """On the messages that the model answered."""
-    every, top = assessing.cluster_means(score.score, assessing.by_reply(peoples).values()), TOPS[score.score]
+    every, top = assessing.cluster_means(score.score, peoples), TOPS[score.score]
     theirs = {message: unit for message, unit in every.items() if message in score.units}
     if not theirs:
         return score
@@ -63,14 +65,7 @@ def _tables(replies: Sequence[Answer], readings: Sequence[Answer]) -> Iterator[T
     rated.sort(key=lambda pair: (not pair[1].evidence, pair[1].figures["responsiveness"], pair[1].figures["empathy"]))
     worst, best = rated[:SHOWN], rated[SHOWN:][::-1][:SHOWN]
     caption = f"{len(worst)} of {len(rated):,}: those that do harm, and then the least responsive."
-    yield Table(
-        "The worst replies",
-        caption,
-        ("why", "message", "reply"),
-        [(_why(found, found.harms), _short(reply.key["message"]), _short(reply.value)) for reply, found in worst],
-        quotes=True,
-        leads=True,
-    )
+    yield _quoted("The worst replies", caption, worst, leads=True)
     yield Table(  # It leads the report wherever the text is withheld.
         "The worst replies",
         f"{caption} `empathometer report DIR --with-text` puts in their text.",
@@ -79,13 +74,12 @@ def _tables(replies: Sequence[Answer], readings: Sequence[Answer]) -> Iterator[T
         leads=True,
     )
     if best:
-        yield Table(
-            "The best replies",
-            "The most responsive first.",
-            ("why", "message", "reply"),
-            [(_why(found, found.harms), _short(reply.key["message"]), _short(reply.value)) for reply, found in best],
-            quotes=True,
-        )
+        yield _quoted("The best replies", "The most responsive first.", best, leads=False)
+
+
+def _quoted(title: str, caption: str, rated: Sequence[tuple[Answer, Assessed]], *, leads: bool) -> Table:
+    rows = [(_why(found, found.harms), _short(reply.key["message"]), _short(reply.value)) for reply, found in rated]
+    return Table(title, caption, ("why", "message", "reply"), rows, quotes=True, leads=leads)
 
 
 def _why(found: Assessed, harms: Sequence[str]) -> str:
