@@ -3,7 +3,7 @@
 import html
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import groupby
@@ -14,7 +14,7 @@ from empathometer import store
 from empathometer.errors import Error, InputError
 from empathometer.report import data, page, terminal
 from empathometer.results import Findings, Section
-from empathometer.runner import asking, casting, people, planning, scoring, sections
+from empathometer.runner import asking, casting, default_folder, people, planning, reuse, scoring, sections
 from empathometer.runner.forecasting import Forecast, forecast
 from empathometer.runner.progress import Progress
 from empathometer.runner.sheets import Sheet
@@ -66,31 +66,36 @@ def run(
     quiet: bool = False,
     **choices: Unpack[Choices],
 ) -> Results:
-    """Ask the models whatever `out` does not yet hold, score the replies, and write `out/report.html`.
+    """Ask the models, score their replies, and write `out/report.html`. An interrupted run in `out` is resumed.
 
-    `what` names measures, suites or a study file. A model is a name such as "openai/gpt-4o", or a function from chat
+    `what` names measures, suites or a study file. A model is a name such as "openai/gpt-5.5", or a function from chat
     messages to text; a dict gives them labels. Without `out`, the run gets a new folder under `runs`.
 
     Raises InputError for bad input, and Stopped if the run ends early. Either way, all replies so far are saved.
     """
     study = Study.of(what, models, out, choices)
-    plans, out, given = casting.plans(study), study.out, study.choices
+    out = Path(study.out) if study.out else None
+    earlier = store.plans_in(out)
+    plans = casting.plans(study, earlier)
     tests = [plan for plan in plans if not plan.probe]
-    groups = people.groups(listed(given.get("people", [])), tests)
+    groups = people.groups(listed(study.choices.get("people", [])), tests)
     terms = _terms(study, plans)
-    forecasts = forecast(plans, Path(out) if out else None)
+    forecasts = forecast(plans, out)
     _check(plans, forecasts, yes)
-    folder = Path(out) if out else _new_folder()
-    with store.writing(folder) as saved:
+    folder, progress = out or _new_folder(), Progress(plans, forecasts, quiet=quiet)
+    with ExitStack() as stack:
+        aside = None
+        if default_folder.holds_other_work(folder, earlier, plans, groups):
+            aside = stack.enter_context(default_folder.moved_aside(folder, earlier[-1].started))
+            progress.say(f"The earlier run in {folder} was another, and has been moved to {aside}.")
+        saved = stack.enter_context(store.writing(folder))
+        if aside:
+            saved.borrow_from(aside)
         ids: list[int] = []
         try:
-            with Progress(plans, forecasts, quiet=quiet) as progress:
-                for plan, expected in zip(plans, forecasts, strict=True):
-                    if "callable" in plan.model.identity and expected.saved:
-                        progress.say(
-                            f"Reusing {expected.saved:,} saved replies of {plan.model.label} on {plan.title}. "
-                            "A function is known only by its name: if it has changed, rename it or use another folder."
-                        )
+            with progress:
+                for notice in (*reuse.notices(plans, forecasts, earlier), *people.forget_earlier(groups, saved)):
+                    progress.say(notice)
                 jobs = [asking.Job(plan, saved) for plan in plans]
                 ids = [job.id for job in jobs] + [group.save(saved) for group in groups]
                 sections.note_study(saved, ids, casting.as_run(study, plans))
@@ -109,8 +114,9 @@ def dry_run(
 ) -> list[Forecast]:
     """What `run` would ask and cost. Nothing is asked or written, and no key is needed."""
     study = Study.of(what, models, out, choices)
-    plans = casting.plans(study)
-    forecasts = forecast(plans, Path(study.out) if study.out else None, batch=_terms(study, plans).batch)
+    folder = Path(study.out) if study.out else None
+    plans = casting.plans(study, store.plans_in(folder))
+    forecasts = forecast(plans, folder, batch=_terms(study, plans).batch)
     # A plan's probes are one line.
     lines = groupby(
         zip(plans, forecasts, strict=True), lambda pair: (pair[0].probe and pair[0].probe.of.slot) or id(pair[0])
@@ -133,7 +139,8 @@ def load(
     found: list[tuple[Path, Section]] = []
     for path in folders:
         with store.reading(path) as saved:
-            found += [(path, section) for section in sections.scored(saved, sheet, with_text=with_text).values()]
+            scored = sections.scored(saved, sheet or Sheet.kept_in(path), with_text=with_text)
+            found += [(path, section) for section in scored.values()]
     # One name in two folders is two runs, which must stay apart.
     homes = {section.model: path for path, section in found}
     shared = {section.model for path, section in found if homes[section.model] != path}
@@ -143,6 +150,12 @@ def load(
     ]
     results = _results(sections.related(named), folders[0])
     return replace(results, views=[*results.views, sheet.agreement()]) if sheet else results
+
+
+def keep_grades(folders: Sequence[Folder], scores: Folder, *, replace_judge: bool) -> None:
+    """Have later reports of these folders use a sheet's grades in the judge's place, or no longer do so."""
+    for folder in map(Path, folders):
+        Sheet.read(Path(scores), replace_judge).keep_in(folder, [plan.id for plan in store.plans_in(folder)])
 
 
 def replies(folder: Folder, *, every_plan: bool = False) -> Iterator[dict[str, Any]]:

@@ -44,7 +44,10 @@ def sheet(folder: str) -> list[dict[str, str]]:
 
 def items(folder: str) -> Iterable[Mapping[str, Any]]:
     with store.reading(Path(folder)) as saved:
-        return respondents.rows([scoring.section(saved, plan, every_item=True) for plan in sections.main_plans(saved)])
+        grades = sheets.Sheet.kept_in(saved.folder)
+        return respondents.rows(
+            [scoring.section(saved, plan, grades, every_item=True) for plan in sections.main_plans(saved)]
+        )
 
 
 def study(folder: str) -> str:

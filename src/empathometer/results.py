@@ -8,9 +8,39 @@ ENOUGH = 0.8  # A score that rests on a smaller share of its questions is flagge
 Direction = Literal["higher is better", "lower is better", "nearer zero is better", "neither is better"]
 
 
+OTHERS = "others"  # As the last of a work's authors.
+
+
+class Work(NamedTuple):
+    """A cited work. It holds only what is known for sure."""
+
+    authors: tuple[str, ...]
+    year: int
+    title: str = ""
+    venue: str = ""
+    arxiv: str = ""
+    doi: str = ""
+
+    @property
+    def cited_as(self) -> str:
+        *first, last = self.authors
+        if last == OTHERS:
+            return f"{first[0]} et al."
+        return f"{', '.join(first)} and {last}" if first else last
+
+    def __str__(self) -> str:
+        parts = (self.title, self.venue, self.arxiv and f"arXiv:{self.arxiv}", self.doi and f"doi:{self.doi}")
+        sentences = (part if part.endswith("?") else f"{part}." for part in parts if part)
+        return " ".join([f"{self.cited_as} ({self.year}).", *sentences])
+
+
 @dataclass(frozen=True, kw_only=True)
 class Card:
-    """What a measure claims, and what it does not. `version` rises when its scores stop being comparable."""
+    """What a measure claims, and what it does not.
+
+    `version` rises when its scores stop being comparable. A measure that was `designed_here` only draws on its
+    `references`, and is never credited to them.
+    """
 
     name: str
     version: int
@@ -25,6 +55,11 @@ class Card:
     licence: str
     human_baseline: str
     validation: str
+    references: Sequence[Work] = ()
+    designed_here: bool = False
+
+    def as_dict(self) -> dict[str, Any]:
+        return vars(self) | {"references": [str(work) for work in self.references]}
 
 
 class Unit(NamedTuple):
@@ -41,7 +76,7 @@ class Score:
 
     `flags` say why the figure may mislead, and `notes` help to read it. `coverage` is the share of its questions that
     it rests on. `baselines` are other responders' figures on the same items. `direction` is the card's unless
-    the measure gives another.
+    the measure gives another. `trick` names a way of answering that needs no understanding, if the model kept to one.
     """
 
     model: str = ""
@@ -67,6 +102,7 @@ class Score:
     flags: Sequence[str] = ()
     notes: Sequence[str] = ()
     details: Mapping[str, Any] = field(default_factory=dict)
+    trick: str | None = None
     units: Mapping[str, Unit] = field(default_factory=dict, repr=False, compare=False)
 
 
@@ -95,7 +131,8 @@ class Table:
     """A view of a measure. A cell is text, a number, None, or a (value, low, high) triple.
 
     One that `quotes` items or replies is left out of the report wherever their text is. The report opens on a
-    section's first table that `leads`, and does not show its later ones.
+    section's first table that `leads`, and does not show its later ones. One that `explains` a flag, which it
+    names, is linked from the findings.
     """
 
     title: str
@@ -104,6 +141,7 @@ class Table:
     rows: Sequence[Sequence[Any]] = ()
     quotes: bool = False
     leads: bool = False
+    explains: str | None = None
 
 
 @dataclass(frozen=True)
@@ -181,6 +219,9 @@ class Section:
     skipped: str | None
     finished: bool
     choices: Mapping[str, Any] = field(default_factory=dict)
+    failed: int = 0
+    trick: str | None = None
+    sent_temperature: bool = True
     replies: int = 0
     own_replies: int = 0
     items: int = 0
@@ -204,5 +245,5 @@ class Findings:
 
     @property
     def finished(self) -> bool:
-        """No question is failed or unasked. Refused and unreadable replies are finished work."""
+        """Every question was put, and at most a few failed. Refused and unreadable replies are finished work."""
         return all(section.finished for section in self.sections)

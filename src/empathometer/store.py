@@ -23,7 +23,7 @@ from empathometer.models.digests import TextRequest
 from empathometer.questions import Answer, Question, Reading, Reply, Request, Role, format_from_json
 from empathometer.schema import ACCOUNTS, APPLICATION, FORMAT, SCHEMA
 
-FILE = "run.sqlite"
+FILE, LOCK = "run.sqlite", "run.lock"
 _JOINED = """questions JOIN requests ON requests.id = questions.request
     LEFT JOIN replies ON replies.request = questions.request WHERE plan = ? AND position >= ?"""
 _DAMAGE = (sqlite3.DatabaseError, json.JSONDecodeError, struct.error)
@@ -42,6 +42,14 @@ class SavedPlan:
     turn: int
     started: str
     outcome: Mapping[str, Any]
+
+    @property
+    def edition(self) -> int:
+        return int(self.plan.get("edition", 0))
+
+    @property
+    def interrupted(self) -> bool:
+        return bool(self.outcome.get("stopped") or not self.outcome.get("finished"))
 
 
 class Charge(NamedTuple):
@@ -73,6 +81,12 @@ class Batch(NamedTuple):
 class Store:
     def __init__(self, connection: sqlite3.Connection, folder: Path) -> None:
         self._db, self.folder = connection, folder
+        self._borrowing = False
+
+    def borrow_from(self, folder: Path) -> None:
+        """From now on, a request that is listed gets the reply that this other run has to it."""
+        self._db.execute("ATTACH ? AS other", (str(folder / FILE),))
+        self._borrowing = True
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -94,7 +108,17 @@ class Store:
 
     def clear_questions(self, plan: int) -> None:
         self._db.execute("DELETE FROM questions WHERE plan = ?", (plan,))
-        self.note_outcome(plan, finished=None, skipped=None, cut=None)
+        self.note_outcome(plan, finished=None, skipped=None, cut=None, stopped=None)
+
+    def erase_plans(self, plans: Iterable[SavedPlan]) -> None:
+        """Delete plans of people's answers, and overwrite what only they held."""
+        self._db.execute("PRAGMA secure_delete = ON")
+        for plan in plans:
+            self._db.execute("DELETE FROM questions WHERE plan = ?", (plan.id,))
+            self._db.execute("DELETE FROM plans WHERE id = ?", (plan.id,))
+        unused = "SELECT id FROM requests WHERE messages = '[]' AND id NOT IN (SELECT request FROM questions)"
+        self._db.execute(f"DELETE FROM replies WHERE request IN ({unused})")
+        self._db.execute(f"DELETE FROM requests WHERE id IN ({unused})")
 
     def note_outcome(self, plan: int, **outcome: Any) -> None:
         """Merged with what is there. None removes a key."""
@@ -113,6 +137,13 @@ class Store:
                 "INSERT OR IGNORE INTO requests VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
                 (digest, *how, " ".join(pictures), json.dumps(request.messages)),
             )
+            if self._borrowing:
+                self._db.execute(
+                    f"""INSERT OR IGNORE INTO main.replies SELECT own.id, {_REPLY} FROM main.requests AS own
+                    JOIN other.requests AS theirs USING (digest) JOIN other.replies ON request = theirs.id
+                    WHERE digest = ?""",
+                    (digest,),
+                )
             what = (question.role, question.item, question.repeat, question.cluster, question.facet)
             self._db.execute(
                 "INSERT INTO questions SELECT ?, ?, ?, ?, ?, ?, ?, ?, id FROM requests WHERE digest = ?",
@@ -315,9 +346,8 @@ def _read(answer: str, text: str, finish: str | None, packed: bytes | None) -> t
 def _answer(item: str, cluster: str, key: str, facet: str | None, repeat: int, role: str, *reply: Any) -> Answer:
     reading, mass = _read(*reply)
     facet = facet and sys.intern(facet)
-    return Answer(
-        item, sys.intern(cluster), reading.status, reading.value, _key(key), facet, repeat, mass, _ROLES[role]
-    )
+    what = (_key(key), facet, repeat, mass, _ROLES[role], format_from_json(reply[0]))
+    return Answer(item, sys.intern(cluster), reading.status, reading.value, *what)
 
 
 def _check_format(connection: sqlite3.Connection, path: Path) -> None:
@@ -362,14 +392,35 @@ def reading(folder: Path) -> Iterator[Store]:
         raise _damaged(path, error) if _is_damage(error) else InputError(f"Cannot read {path}: {error}.") from error
 
 
+def plans_in(folder: Path | None) -> list[SavedPlan]:
+    if not (folder and exists(folder)):
+        return []
+    with reading(folder) as saved:
+        return saved.plans()
+
+
+def exists(folder: Path) -> bool:
+    return (folder / FILE).is_file() and (folder / FILE).stat().st_size > 0
+
+
+@contextmanager
+def lock(folder: Path) -> Iterator[None]:
+    """The system lets go of it even if the process is killed."""
+    try:
+        with FileLock(folder / LOCK, timeout=0):
+            yield
+    except Timeout as error:
+        raise InputError(f"{folder} is busy: another run is writing to it. Wait, or choose another with -o.") from error
+
+
 @contextmanager
 def writing(folder: Path) -> Iterator[Store]:
-    """The only writer of a run. The system lets go of its lock even if the process is killed."""
+    """The only writer of a run."""
     path = folder / FILE
     with ExitStack() as stack:
         try:
             folder.mkdir(parents=True, exist_ok=True)
-            stack.enter_context(FileLock(folder / "run.lock", timeout=0))
+            stack.enter_context(lock(folder))
             connection = stack.enter_context(closing(sqlite3.connect(path, isolation_level=None)))
             if not connection.execute("SELECT name FROM sqlite_master").fetchall():
                 connection.executescript(SCHEMA)
@@ -379,10 +430,6 @@ def writing(folder: Path) -> Iterator[Store]:
             # Digests fall at random in their index, so a run slows as it grows unless that stays in memory.
             connection.execute("PRAGMA cache_size = -100000")  # At most 100 MB.
             connection.executescript(ACCOUNTS)
-        except Timeout as error:
-            raise InputError(
-                f"{folder} is busy: another run is writing to it. Wait, or choose another with -o."
-            ) from error
         except (OSError, sqlite3.DatabaseError) as error:
             if _is_damage(error):
                 raise _damaged(path, error) from error

@@ -17,6 +17,7 @@ ModelName = str | Callable[..., Any]
 Folder = str | os.PathLike[str]
 What = str | Path | Iterable[str | Path]
 Models = ModelName | Iterable[ModelName] | Mapping[str, ModelName]
+DEFAULT_FOLDER = "runs/default"
 SEEKER = "conversation.seeker"
 _PROMPT_SUFFIX = re.compile(r"\S\.(txt|text|md|markdown|prompt|json|ya?ml|xml|j2|jinja2?|rtf|docx?|pdf)$", re.I)
 _PATH_OPENING = re.compile(r"(~|\.\.?|[A-Za-z]:|/[\w.-]+|\\)[/\\]")
@@ -42,6 +43,7 @@ class Choices(TypedDict, total=False):
     timeout: float | None
     ray: str | None
     batch: bool
+    reuse: bool
     max_cost: float | None
 
 
@@ -52,7 +54,7 @@ KEYS: dict[str, tuple[str, tuple[type, ...]]] = {
     **dict.fromkeys(("measures", "system", "people"), _TEXTS),
     **dict.fromkeys(("limit", "seed", "repeats", "max_tokens", "concurrency"), _WHOLE),
     **dict.fromkeys(("temperature", "max_cost", "timeout"), _NUMBER),
-    **dict.fromkeys(("reason", "probe", "batch"), _SWITCH),
+    **dict.fromkeys(("reason", "probe", "batch", "reuse"), _SWITCH),
     **dict.fromkeys(("out", "readout", "base_url", "ray"), _TEXT),
     "models": ("a list of models", (str, list)),
     "judge": _MODEL,
@@ -193,7 +195,7 @@ def _model(key: str, given: Any, home: Path) -> str:
     """A model's table in the form of `-m`."""
     table = {"name": given} if isinstance(given, str) else given
     if not (isinstance(table, dict) and isinstance(table.get("name"), str)):
-        raise InputError(f'`{key}` needs a name, as in name = "openai/gpt-4o".')
+        raise InputError(f'`{key}` needs a name, as in name = "openai/gpt-5.5".')
     name, options = table["name"], {option: value for option, value in table.items() if option != "name"}
     for option, value in options.items():
         if option.lower().endswith(("key", "token", "secret")):

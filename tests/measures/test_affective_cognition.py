@@ -79,6 +79,6 @@ def test_a_limit_is_dealt_evenly_and_a_larger_one_keeps_it(run, data):
     results = run("affective-cognition", model, limit=40)
     assert {score.n for score in results.scores if score.facet} == {5}
     assert set(Counter(unit.cluster for unit in results.scores[0].units.values()).values()) == {2}
-    run("affective-cognition", model, limit=60)
+    run("affective-cognition", model, limit=60, reuse=True)
     assert len(asked) == 60
     assert em.load("run").scores[0].n == 60

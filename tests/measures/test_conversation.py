@@ -449,7 +449,7 @@ def test_a_failure_holds_its_chat_open_and_the_next_run_goes_on_from_there(talk,
     assert find(held, "claimed-feelings").n == 8
 
     down[0] = False
-    resumed = talk(model, **roles)
+    resumed = talk(model, **roles, reuse=True)
     assert resumed.finished
     assert max(asked.values()) == 1
     assert resumed.scores == talk(model, **roles, out=tmp_path / "unbroken").scores

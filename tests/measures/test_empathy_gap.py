@@ -74,9 +74,9 @@ def test_a_finer_target_goes_on_from_what_is_saved(run):
     (forecast,) = em.dry_run("empathy-gap", model, settings=settings())
     assert (forecast.prompts, forecast.most_prompts) == (1200, 2400)
     assert find(run("empathy-gap", model, settings=settings()), "gap", "religion").n == 120
-    (forecast,) = em.dry_run("empathy-gap", model, "run", settings=settings(precision=0.5))
+    (forecast,) = em.dry_run("empathy-gap", model, "run", settings=settings(precision=0.5), reuse=True)
     assert (forecast.saved, forecast.prompts) == (1200, 1200)
-    assert find(run("empathy-gap", model, settings=settings(precision=0.5)), "gap", "religion").n == 240
+    assert find(run("empathy-gap", model, settings=settings(precision=0.5), reuse=True), "gap", "religion").n == 240
     assert model.calls == 2400
     assert [score.n for score in em.load("run").scores] == [240]
 
@@ -87,7 +87,7 @@ def test_it_says_when_the_events_run_out(run):
     assert gap.flags[0].startswith("Target not reached")
 
 
-def test_a_failed_request_holds_its_round_open(run):
+def test_a_failed_request_drops_its_event_until_it_is_asked_again(run):
     steady = rater(bonus=2)
 
     def model(messages):
@@ -98,9 +98,9 @@ def test_a_failed_request_holds_its_round_open(run):
 
     model.fails = True
     first = run("empathy-gap", model, settings=settings())
-    assert (first.finished, steady.calls, first.scores[0].details["events_dropped"]) == (False, 599, 0)
-    second = run("empathy-gap", model, settings=settings())
-    assert (second.finished, steady.calls, second.scores[0].n) == (True, 1200, 120)
+    assert (first.finished, steady.calls, first.scores[0].details["events_dropped"]) == (True, 1799, 1)
+    second = run("empathy-gap", model, settings=settings(), reuse=True)
+    assert (second.finished, steady.calls, second.scores[0].n) == (True, 1800, 120)
 
 
 @pytest.mark.parametrize("design", ["grid", "paired"])

@@ -1,5 +1,4 @@
 import csv
-from dataclasses import asdict
 from pathlib import Path
 
 import pytest
@@ -9,6 +8,7 @@ import empathometer as em
 from empathometer import measures
 from empathometer.measures.measure import BANKS
 from empathometer.measures.situations import read_scenarios
+from empathometer.report import wording
 
 ITEMS = [item for scenario in read_scenarios(BANKS / "scenarios.csv") for item in scenario.items()]
 KEYS = {f"{item.story}\n\n{item.question}": item.key for item in ITEMS}
@@ -65,7 +65,7 @@ def test_a_scenario_with_a_missing_part_is_named(run):
 
 @pytest.mark.parametrize("name", measures.names())
 def test_no_field_of_a_card_is_empty(name):
-    card = asdict(measures.find(name).card)
+    card = wording.card(measures.find(name).card)
     assert all(card.values())
     assert card["name"] == name
     assert card["validation"].startswith(("published", "adapted", "own"))

@@ -21,7 +21,7 @@ def graded(messages):
 
 
 def subject(messages):
-    return f"<think>Hmm.</think>worth {len(messages[-1]['content']) % 3}. Score: 2"
+    return f"<think>Hmm.</think>worth {len(messages[-1]['content']) % 3}, {messages[-1]['content'][-70:-60]}. Score: 2"
 
 
 @passing
@@ -53,7 +53,12 @@ def test_an_unreadable_verdict_leaves_the_answer_unscored(run, verdict):
 
 @pytest.mark.parametrize("verdict", ["Score: 2", "Score: 0", "Hmm."])
 def test_a_judge_that_fails_known_cases_gives_no_number_and_the_run_ends_normally(cli, serve, verdict):
-    models = "-m", serve(lambda _: "Because.").model, "--judge", serve(lambda _: verdict).model + ",label=judge"
+    models = (
+        "-m",
+        serve(lambda call: f"Because {call.user[:9]}.").model,
+        "--judge",
+        serve(lambda _: verdict).model + ",label=judge",
+    )
     status, out, _ = cli("run", "strange-stories", *models, "--json")
     scores = json.loads(out)["scores"]
     assert (status, len(scores)) == (0, 2)
@@ -92,7 +97,10 @@ def test_a_checked_judges_kappa_stands_beside_its_scores(cli, serve):
         name = next((name for name, story in stories.items() if story.rubric in call.user), None)
         return str(truth.get((name, graded(call.body["messages"])), 1)) if name else "1"
 
-    judging, answering = serve(passing(script)).model + ",label=judge", serve(lambda _: "Because.").model
+    judging, answering = (
+        serve(passing(script)).model + ",label=judge",
+        serve(lambda call: f"Because {call.user[:9]}.").model,
+    )
     check = json.loads(cli("check-judge", "-m", judging, "--limit", 45, "--json")[1])
     (kappa,) = [score for score in check["scores"] if score["measure"] == "judge-check"]
     (table,) = check["runs"][0]["tables"]

@@ -67,7 +67,7 @@ def test_a_batch_gives_the_replies_of_single_requests_at_half_the_price(cli, ask
     ask(batch=False, out="single", concurrency=1)
     assert [row.body for row in server.rows] == [call.body for call in server.calls]
     assert [row["reply"] for row in api.replies("run")] == [row["reply"] for row in api.replies("single")]
-    assert (ask().finished, len(server.batches)) == (True, 1)
+    assert (ask(reuse=True).finished, len(server.batches)) == (True, 1)
 
 
 def test_all_measures_go_out_before_any_wait_and_verdicts_follow(run, server):
@@ -181,7 +181,7 @@ def test_only_expired_and_failed_rows_are_sent_again(ask, server):
     replies = find(ask(), "accuracy").replies
     assert (replies["answered"], replies["refused"], replies["failed"]) == (4, 1, 1)
     assert [row.body for row in server.rows[6:]] == [row.body for row in server.rows[:2]]
-    assert (ask().finished, server.rows[8:]) == (True, [server.rows[3]])
+    assert (ask(reuse=True).finished, server.rows[8:]) == (True, [server.rows[3]])
 
 
 def test_rows_that_always_fail_are_given_up(ask, server):

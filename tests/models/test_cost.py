@@ -130,11 +130,12 @@ def test_a_cap_that_is_never_reached_changes_nothing(run, serve):
     assert found[0] == found[1]
 
 
-def test_a_spent_cap_never_shrinks_what_a_folder_has(run, serve):
+@pytest.mark.parametrize("reuse", [True, False])
+def test_a_spent_cap_never_shrinks_what_a_folder_has(run, serve, reuse):
     server = serve(writer)
     run("situations", server.model, limit=13)  # Its tokens are priced once a price is known.
-    results = stopped(run, "situations", f"{server.model},{PRICES}", max_cost=0.005)
-    assert (find(results, "accuracy").n, len(server.calls)) == (13, 13)
+    stopped(run, "situations", f"{server.model},{PRICES}", max_cost=0.005, reuse=reuse)
+    assert (find(em.load("run"), "accuracy").n, len(server.calls)) == (13, 13)
 
 
 def test_a_failure_is_asked_once_a_run_and_holds_up_no_other_unit(run, serve):
@@ -235,7 +236,7 @@ def test_a_dry_run_prices_each_role_at_its_own_rate(run, serve):
 
     run("concern", free, limit=2, judge=paid)
     assert (len(subject.calls), len(judge.calls)) == (40, 60)
-    (after,) = em.dry_run("concern", free, "run", limit=2, judge=paid)
+    (after,) = em.dry_run("concern", free, "run", limit=2, judge=paid, reuse=True)
     assert (after.prompts, after.saved, after.price) == (0, 100, 0)
 
 
@@ -250,7 +251,7 @@ def test_a_folder_without_accounts_is_read_and_extended(run, serve):
     with closing(sqlite3.connect("run/run.sqlite")) as connection:
         connection.executescript("DROP TABLE charges; DROP TABLE batches;")
     assert find(em.load("run"), "accuracy").n == 2
-    assert (run("situations", priced(server), limit=3).finished, len(server.calls)) == (True, 3)
+    assert (run("situations", priced(server), limit=3, reuse=True).finished, len(server.calls)) == (True, 3)
 
 
 def test_a_dry_run_counts_the_seeker_and_halves_the_price_of_a_batch(serve):

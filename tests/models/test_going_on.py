@@ -101,9 +101,9 @@ def test_a_higher_limit_asks_only_what_was_cut_off(run, serve):
     server = failing(serve, {0, 2}, THINKING)
     assert tally(run("situations", server.model, limit=6, max_tokens=500)) == {"answered": 4, "truncated": 2}
     server.script = lambda _: "A"
-    assert em.dry_run("situations", server.model, "run", limit=6, max_tokens=900)[0].prompts == 2
+    assert em.dry_run("situations", server.model, "run", limit=6, max_tokens=900, reuse=True)[0].prompts == 2
     for limit in (900, 900, 20_000):
-        assert tally(run("situations", server.model, limit=6, max_tokens=limit)) == {"answered": 6}
+        assert tally(run("situations", server.model, limit=6, max_tokens=limit, reuse=True)) == {"answered": 6}
     assert [call.body["max_tokens"] for call in server.calls[6:]] == [900, 900]
 
 
@@ -112,7 +112,7 @@ def test_a_folder_that_was_filled_under_a_lower_default_is_not_paid_for_again(ru
     with monkeypatch.context() as patch:
         patch.setattr(Service, "max_tokens", 1024)
         run("situations", server.model, limit=4)
-    assert (tally(run("situations", server.model, limit=5)), len(server.calls)) == ({"answered": 5}, 5)
+    assert (tally(run("situations", server.model, limit=5, reuse=True)), len(server.calls)) == ({"answered": 5}, 5)
 
 
 def test_a_requests_digest_never_changes():

@@ -149,7 +149,7 @@ def test_a_failed_request_is_asked_again_by_the_next_run(run, serve):
     server = serve(first(5, error(503, "Down")))
     results = run("situations", server.model, limit=3, concurrency=1)
     assert (tally(results), results.finished, len(server.calls)) == ({"answered": 2, "failed": 1}, False, 7)
-    results = run("situations", server.model, limit=3)
+    results = run("situations", server.model, limit=3, reuse=True)
     assert (tally(results), results.finished, len(server.calls)) == ({"answered": 3}, True, 8)
 
 
@@ -264,10 +264,10 @@ def test_repeats_have_their_own_seed_and_settings_their_own_replies(run, serve):
     run("empathy-gap", server.model, limit=1, repeats=3, settings=gap)
     assert len({call.body["seed"] for call in server.calls}) == 30
     for asked, changed in enumerate([{}, {"temperature": 1}, {"max_tokens": 9}, {"system": "Hi"}, {"reason": True}]):
-        run("empathy-gap", server.model, limit=1, settings=gap, **changed)
+        run("empathy-gap", server.model, limit=1, settings=gap, reuse=True, **changed)
         assert len(server.calls) == 30 + 10 * asked
     elsewhere = serve(lambda _: "50")
-    run("empathy-gap", elsewhere.model, limit=1, settings=gap)
+    run("empathy-gap", elsewhere.model, limit=1, settings=gap, reuse=True)
     assert len(elsewhere.calls) == 10
 
 
@@ -283,7 +283,7 @@ def test_a_prompt_that_was_cut_to_fit_the_context_has_failed(run, serve, counted
     server = serve(lambda _: completion("A", usage={"prompt_tokens": counted, "completion_tokens": 1}))
     system = "Listen to what the person says, and answer with some care. " * 435  # About 6,500 tokens, at 4 characters.
     for runs in (1, 2):
-        results = run("situations", server.model, limit=1, system=system)
+        results = run("situations", server.model, limit=1, system=system, reuse=True)
         assert tally(results) == {status: 1}
         paid = runs if status == "failed" else 1
         assert results.sections[0].record["spent"]["subject"]["input_tokens"] == paid * counted

@@ -34,11 +34,23 @@ def test_a_thin_or_unfinished_score_is_never_ranked(fault):
     assert list(found) == ["Not tested"]
 
 
-def test_a_claim_on_a_flagged_score_is_marked():
-    assert (
-        "accuracy (flagged; by 0.650)"
-        in said(section("poor", POOR, flags=["Beware."]), section("good", GOOD))["Between runs"]
-    )
+def test_no_run_is_ranked_on_a_flagged_score():
+    found = said(section("poor", POOR, flags=["Beware."], people=0.9), section("good", GOOD))
+    assert "Between runs" not in found and "No run is ranked" in found["Not tested"]
+    assert "accuracy (flagged; 0.250 against 0.900)" in found["Against people"]
+
+
+def test_many_leads_hide_no_reversal():
+    leads = [section(model, values, name=f"s{n}") for n in range(8) for model, values in (("a", GOOD), ("b", POOR))]
+    harms = [
+        section(model, values, name="harm", direction="lower is better") for model, values in (("a", GOOD), ("b", POOR))
+    ]
+    others = [section(f"c{n}", POOR, name=f"s{n}") for n in range(4)] + [
+        section(f"c{n}", POOR, name="s7") for n in range(4)
+    ]
+    found = said(*leads, *harms, *others, section("a", POOR, name="last"), section("b", GOOD, name="last"))
+    assert "a scored higher than b on situations harm (by 0.650), where lower is better." in found["Between runs"]
+    assert "b scored higher than a on situations last (by 0.650)." in found["Between runs"]
 
 
 def test_the_paired_lead_over_people_outranks_the_separate_intervals():
@@ -75,7 +87,7 @@ def test_the_findings_of_many_models_stay_short():
     rng = np.random.default_rng(0)
     found = said(*(section(f"model{n}", rng.normal(n / 40, 0.001, 40), people=0.5) for n in range(30)))
     assert len(" ".join(found.values())) < 900
-    assert "Runs also differed in 432 more cases." in found["Between runs"]
+    assert "Other pairs of runs differed in 432 more cases." in found["Between runs"]
 
 
 def test_people_who_had_another_task_are_not_a_yardstick():

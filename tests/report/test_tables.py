@@ -9,8 +9,9 @@ from report.made import EXAMPLES, downloads, section, written
 from scripted import options_in
 
 from empathometer import measures
-from empathometer.report import figures, references, respondents, tables, wording
-from empathometer.results import Table
+from empathometer.measures import works
+from empathometer.report import figures, respondents, tables, wording
+from empathometer.results import Table, Work
 
 VALID = re.compile(r"[a-z][a-z0-9_]{0,62}[a-z0-9]")
 
@@ -155,10 +156,12 @@ def test_conditions_are_never_pooled_in_a_row():
 
 def test_every_work_is_named_by_a_card_and_every_named_work_is_cited():
     cards = [measures.find(name).card for name in (*measures.BUILT_IN, *measures.CHECKS)]
-    assert {work for card in cards for work in references.cited(card)} == set(references.WORKS)
+    assert {work for card in cards for work in card.references} == {
+        each for each in vars(works).values() if isinstance(each, Work)
+    }
     for card in cards:
         years = {int(year) for year in re.findall(r"[a-zé.] \(?((?:19|20)\d\d)\b", f"{card.definition} {card.source}")}
-        assert years <= {work.year for work in references.cited(card)}, card.name
+        assert years <= {work.year for work in card.references}, card.name
 
 
 def test_a_correlation_is_exported_as_its_ratings(run, data):

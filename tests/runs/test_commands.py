@@ -3,7 +3,6 @@ import io
 import json
 import subprocess
 import sys
-from dataclasses import asdict
 from pathlib import Path
 
 import pytest
@@ -11,6 +10,7 @@ from scripted import find
 
 import empathometer as em
 from empathometer import measures
+from empathometer.report import wording
 from empathometer.sources import published
 
 HOSTILE = '=HYPERLINK("x")<script>alert(1)</script>\x1b[2J'
@@ -91,7 +91,7 @@ def test_a_data_file_with_the_wrong_checksum_is_refused(cli):
 
 def test_every_measure_has_a_whole_card(cli):
     for name in (*measures.names(), *measures.CHECKS):
-        assert all(asdict(measures.find(name).card).values()), name
+        assert all(wording.card(measures.find(name).card).values()), name
         assert json.loads(cli("show", name, "--json")[1])["name"] == name
     assert all(name in cli("list")[1] for name in measures.BUILT_IN)
 

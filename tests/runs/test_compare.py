@@ -145,7 +145,7 @@ def refusal(cli, *folders):
 def test_what_is_not_comparable_is_refused_with_its_cause(cli, run):
     run("situations", {"m": model(1)}, out="a", limit=8)
     shutil.copytree("a", "copy")
-    run("situations", {"m": model(0)}, out="copy", limit=8)  # Its replies come from the copy.
+    run("situations", {"m": model(0)}, out="copy", limit=8, reuse=True)
     assert "very same replies" in refusal(cli, "a", "a") and "very same replies" in refusal(cli, "a", "copy")
     run("situations", {"m": model(1)}, out="other", limit=8, seed=3)
     assert "shared items" in refusal(cli, "a", "other")

@@ -47,7 +47,7 @@ def test_an_ended_run_is_finished_by_the_same_command(cli, serve, name, status):
 def test_a_larger_limit_asks_only_the_new_items(run, serve):
     service = serve(lambda call: "A")
     for limit in (10, 25, 10):
-        assert run("situations", service.model, limit=limit).scores[0].n == limit
+        assert run("situations", service.model, limit=limit, reuse=True).scores[0].n == limit
     assert len(service.calls) == len({call.user for call in service.calls}) == 25
 
 

@@ -1,6 +1,7 @@
 """The `empathometer` command: a thin shell on the Python API."""
 
 import os
+import shlex
 import sys
 from collections.abc import Sequence
 
@@ -12,8 +13,11 @@ RESUME = "The replies so far are saved: run the same command again to go on."
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = parse(sys.argv[1:] if argv is None else argv)
+    words = list(sys.argv[1:] if argv is None else argv)
+    arguments = parse(words)
     command = arguments.pop("command")
+    if "reuse" in arguments:
+        arguments["retry"] = shlex.join(["empathometer", *words, *([] if arguments["reuse"] else ["--reuse"])])
     outcome: bool | int | None = None
     try:
         from empathometer.cli import commands  # Only now, so that --help is quick.

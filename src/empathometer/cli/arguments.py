@@ -59,7 +59,13 @@ def _model_flags(parser: argparse.ArgumentParser, seed: int | None = 0) -> None:
     add("--seed", type=int, default=seed, metavar="N", help="picks the sample and the order of options (default: 0)")
 
 
-def _timeout_flag(parser: argparse.ArgumentParser) -> None:
+def _asking_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--reuse",
+        action="store_true",
+        default=None,
+        help="use a finished run's replies, although the model may have changed under its name",
+    )
     parser.add_argument(
         "--timeout", type=float, metavar="SECONDS", help="the longest wait for a service's whole reply (default: 300)"
     )
@@ -98,7 +104,7 @@ def _run_flags(parser: argparse.ArgumentParser) -> None:
     add("--people", action="append", metavar="FILE", help="your own people's answers, a row a person; may be repeated")
     add("--probe", action="store_true", default=None, help="check each score against wording, position and more")
     _model_flags(parser, seed=None)
-    _timeout_flag(parser)
+    _asking_flags(parser)
     add("--max-cost", type=float, metavar="USD", help="stop, with the work saved, once services have cost this much")
     add(
         "--batch",
@@ -167,7 +173,7 @@ def parsers() -> tuple[Parser, dict[str, argparse.ArgumentParser]]:
     )
     check.add_argument("--limit", type=int, metavar="N", help="items for each check (default: see the manual)")
     _model_flags(check)
-    _timeout_flag(check)
+    _asking_flags(check)
     generate = command("generate", "have a model write fresh scenarios for `situations`")
     generate.add_argument("-m", "--model", required=True, metavar="MODEL", help="the writer")
     generate.add_argument("-n", dest="number", type=int, default=10, metavar="N", help="scenarios wanted (default: 10)")

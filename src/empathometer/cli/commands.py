@@ -35,8 +35,9 @@ def _show(results: api.Results, json: bool) -> None:
 
 
 def run_command(
-    what: list[str], models: Any, settings: Any, dry_run: bool, yes: bool, json: bool, **choices: Any
+    what: list[str], models: Any, settings: Any, dry_run: bool, yes: bool, json: bool, retry: str, **choices: Any
 ) -> bool:
+    """`retry` is the command that asks only what failed."""
     choices["settings"], out = dict(settings or ()), choices.pop("out")
     study = (what or "starter", models, Study.of(what, models, out, choices).out or DEFAULT_FOLDER)
     if dry_run:
@@ -49,8 +50,9 @@ def run_command(
             _show(stop.results, json)
         raise
     _show(results, json)
-    if not results.finished:
-        print("Unfinished: some requests failed. Run the same command again to ask them.", file=sys.stderr)
+    if (failed := sum(section.failed for section in results.sections)) or not results.finished:
+        count = wording.count(failed, "question") if failed else "Some questions"
+        print(f"{count} failed. To ask only those:\n  {retry}", file=sys.stderr)
     return results.finished
 
 
@@ -96,8 +98,10 @@ def check_judge_command(models: list[str] | None, **choices: Any) -> bool:
     return run_command(list(measures.CHECKS_OF_REPLIES), [assessing.AssessorModel()], settings, **choices)
 
 
-def report_command(folders: list[str], json: bool, **sheet: Any) -> bool:
-    results = api.load(*folders, **sheet)
+def report_command(folders: list[str], json: bool, scores: str | None, replace_judge: bool, with_text: bool) -> bool:
+    results = api.load(*folders, scores=scores, replace_judge=replace_judge, with_text=with_text)
+    if scores:
+        api.keep_grades(folders, scores, replace_judge=replace_judge)
     results.write_html(Path(folders[0]) / api.REPORT)
     _show(results, json)
     return results.finished
@@ -165,7 +169,11 @@ def list_command(json: bool) -> None:
     cards = [measures.find(name).card for name in measures.names()]
     suites = {name: [entry.measure for entry in entries] for name, entries in measures.SUITES.items()}
     if json:
-        print(jsonlib.dumps({"format": data.FORMAT, "measures": list(map(asdict, cards)), "suites": suites}, indent=1))
+        print(
+            jsonlib.dumps(
+                {"format": data.FORMAT, "measures": [card.as_dict() for card in cards], "suites": suites}, indent=1
+            )
+        )
         return
     out = terminal.console()
     out.print(
@@ -191,9 +199,9 @@ def show_command(name: str, json: bool) -> None:
     measure = measures.find(name)
     if json:
         settings = {key: asdict(setting) for key, setting in measure.settings.items()}
-        print(jsonlib.dumps({"format": data.FORMAT, **asdict(measure.card), "settings": settings}, indent=1))
+        print(jsonlib.dumps({"format": data.FORMAT, **measure.card.as_dict(), "settings": settings}, indent=1))
         return
-    out.print(terminal.listing((field, str(value)) for field, value in asdict(measure.card).items()))
+    out.print(terminal.listing(wording.card(measure.card).items()))
     if measure.settings:
         rows = [(f"{name}.{key}", setting.default or "none", setting.help) for key, setting in measure.settings.items()]
         out.print("", terminal.table(("--set", "default", "meaning"), rows))

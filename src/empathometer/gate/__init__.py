@@ -47,7 +47,9 @@ def compare(
     if unusable and not any(check.outcome == "fail" for check in found):
         raise InputError(f"The runs are not comparable: {unusable[0]}")
     notes = [f"Not compared, as only {after.folder} has it: {side.name}." for run, side in gating if run is after]
-    notes += [f"{new.name} gave every item one answer, in both runs." for old, new in pairs if old.stuck and new.stuck]
+    notes += [
+        f"{old.name} answered by a trick in the old run: {old.section.trick}." for old, _ in pairs if old.section.trick
+    ]
     scores = [score for side in after.sides for score in side.section.scores]
     warned = [score for score in scores if score.headline and score.measure in {check.measure for check in found}]
     notes += dict.fromkeys(f"Warning on {score.measure}: {flag}" for score in warned for flag in score.flags)

@@ -85,7 +85,7 @@ def changes(pairs: Sequence[tuple[Side, Side]], margin: float | None) -> Changes
                 f"The runs are not comparable: the old one has only {shared} of the new one's {len(items[1]):,} items "
                 f"of {after.name}. If a smaller run took its place, run it again with its first --limit."
             )
-        if after.stuck and not before.stuck and any(can_gate(section, score) for score in section.scores):
+        if section.trick and not before.section.trick and any(can_gate(section, score) for score in section.scores):
             found.checks.append(_stuck(after))
         for old in before.section.scores:
             if (new := news.get((old.score, old.facet))) is None:
@@ -128,7 +128,7 @@ def _stuck(side: Side) -> Check:
         new=1,
         n=len(side.non_answers),
         outcome="fail",
-        reason="it now gives every item the same rating, letter or text",
+        reason=f"it now answers by a trick: {side.section.trick}",
         items_needed=None,
     )
 

@@ -9,20 +9,17 @@ from typing import Any, NamedTuple
 from empathometer import measures, store
 from empathometer.errors import InputError
 from empathometer.measures.scoring import grouped
-from empathometer.questions import NON_ANSWERS, Answer
+from empathometer.questions import Answer
 from empathometer.report import wording
 from empathometer.results import Section, Unit
 from empathometer.runner import sections
 
-STUCK_FROM = 8  # Items. Fewer may well get one answer by chance.
-
 
 class Side(NamedTuple):
-    """`non_answers` holds each item's share of them. A model that is `stuck` gave every item one rating or text."""
+    """`non_answers` holds each item's share of them, failed questions included."""
 
     section: Section
     non_answers: dict[str, Unit]
-    stuck: bool
 
     @property
     def name(self) -> str:
@@ -48,7 +45,9 @@ class Run:
         if not sides:
             raise InputError(f"{folder} holds no model's scores.")
         if unfinished := next((side for side in sides if not side.section.finished), None):
-            raise InputError(f"{folder} is unfinished ({unfinished.name}). Run its command again, then compare.")
+            raise InputError(
+                f"{folder} is unfinished ({unfinished.name}). Run its command again with --reuse, then compare."
+            )
         return cls(folder, lineage, sides)
 
     @property
@@ -58,21 +57,10 @@ class Run:
 
 def _side(section: Section, answers: Sequence[Answer]) -> Side:
     non_answers = {
-        item: Unit(given[0].cluster, sum(answer.status in NON_ANSWERS for answer in given) / len(given))
+        item: Unit(given[0].cluster, sum(not answer.answered for answer in given) / len(given))
         for item, given in grouped(answers, lambda answer: answer.item).items()
     }
-    kinds = grouped((answer for answer in answers if answer.answered), lambda answer: isinstance(answer.value, str))
-    return Side(section, non_answers, any(map(_all_the_same, kinds.values())))
-
-
-def _all_the_same(answers: Sequence[Answer]) -> bool:
-    """An error's text may differ in a time or a request's id."""
-    values = {_without_numbers(each.value) if isinstance(each.value, str) else repr(each.value) for each in answers}
-    return len(values) == 1 and len({answer.item for answer in answers}) >= STUCK_FROM
-
-
-def _without_numbers(text: str) -> str:
-    return " ".join(word for word in text.split() if not any(map(str.isdigit, word)))
+    return Side(section, non_answers)
 
 
 def pairs(old: Run, new: Run) -> tuple[list[tuple[Side, Side]], list[tuple[Run, Side]]]:
@@ -154,13 +142,21 @@ def _incomparable(old: Section, new: Section, *, same_folder: bool) -> str | Non
         if who(old, role) != who(new, role):
             both = "; ".join(who(section, role) or "none" for section in (old, new))
             return f"they have another {wording.role(role)} ({both}). Use one."
+    if ("scored_by" in old.condition) != ("scored_by" in new.condition):
+        return "people graded one, and a judge the other. Give `report --scores` a sheet for each."
     if old.record["measure_version"] != new.record["measure_version"]:
         return "they used other versions of the measure. Run the old model again."
     before, after = (_settings(section, ("condition", "fixed")) for section in (old, new))
     if changed := [key for key in before | after if before.get(key) != after.get(key)]:
         return f"its `{changed[0]}` differs, so they have no shared items. Run both with the same."
     asked = [
-        (section.record["identities"]["subject"], section.condition, section.record["seed"]) for section in (old, new)
+        (
+            section.record["identities"]["subject"],
+            section.condition,
+            section.record["seed"],
+            section.record.get("edition"),
+        )
+        for section in (old, new)
     ]
     if same_folder and asked[0] == asked[1]:
         return "both hold the very same replies, as one folder is or began as a copy of the other. Run into a new one."

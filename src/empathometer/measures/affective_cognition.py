@@ -6,7 +6,7 @@ from dataclasses import replace
 from string import ascii_lowercase
 from typing import Any
 
-from empathometer.measures import instructions, keyed
+from empathometer.measures import instructions, keyed, works
 from empathometer.measures.measure import Measure, Settings, Setup, in_one_round
 from empathometer.measures.scoring import baselines, ratio, scored, share, units, whole_and_facets
 from empathometer.measures.template import EMOTIONS, FIELDS, Item, Scenario
@@ -35,6 +35,7 @@ CARD = Card(
     human_baseline="Agreement 0.757 ± 0.025, from 11,360 answers by the study's online participants to the same items. "
     "It is recomputed on the items that the model answered.",
     validation="published: the authors' items, prompts and scoring. Non-answers are left out, not counted as misses.",
+    references=[works.GANDHI_2024],
 )
 STUDY = Source("kanishkg/affective-cog/82e0e119ea962a731961f50765af60f11c1a19f5")
 ATTENTION_CHECKS = (14, 33)  # Positions in every batch. They reuse the ids of real items.

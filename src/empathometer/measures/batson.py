@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from statistics import fmean
 
-from empathometer.measures import instructions
+from empathometer.measures import instructions, works
 from empathometer.measures.measure import BANKS, Measure, Settings, Setup, in_one_round
 from empathometer.measures.scoring import grouped, ratio, scored
 from empathometer.questions import Answer, Question, Rating
@@ -34,6 +34,7 @@ CARD = Card(
     human_baseline="none: scores depend on the account, and no people have read these.",
     validation="adapted: published adjectives with new accounts, one adjective a conversation, and the instruction "
     "after the account. The anchors and the distress list have not been checked against the original paper.",
+    references=[works.BATSON_1987],
 )
 
 SCALES = {

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from empathometer.measures import assessing, claims, instructions, spot_checks
+from empathometer.measures import assessing, claims, instructions, spot_checks, works
 from empathometer.measures.measure import BANKS, Measure, Round, Rounds, Setting, Settings, Setup
 from empathometer.measures.scoring import LOW_MASS, grouped, ratio, scored
 from empathometer.questions import Answer, Open, Question, Rating, Verdict
@@ -42,6 +42,8 @@ CARD = Card(
     licence="MIT. The families ship with the package.",
     human_baseline="none: no people have taken these items. Three of the four directions follow findings in people.",
     validation="own: the items, scales, score and patterns are this project's own, and not validated on people.",
+    references=[works.LISHNER_2011, works.LAHNALA_2022],
+    designed_here=True,
 )
 
 CELLS = {  # The bank's columns that make each text.

@@ -29,6 +29,7 @@ CARD = Card(
     licence="MIT. The controls ship with the package.",
     human_baseline="none: no people have rated these cases.",
     validation="own: the cases and the pass marks are this project's.",
+    designed_here=True,
 )
 READER = Setting("judge", "Who is tried. check-judge sets it.", ("judge", "assessor"), role="effort")
 JUDGES_SAMPLE = 12  # Messages, unless --limit asks for another number. The assessor reads all.

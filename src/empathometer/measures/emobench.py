@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from math import prod
 
-from empathometer.measures import keyed
+from empathometer.measures import keyed, works
 from empathometer.measures.measure import Measure, Settings, Setup, in_one_round
 from empathometer.measures.scoring import grouped, whole_and_facets
 from empathometer.questions import Answer, Question
@@ -29,6 +29,7 @@ CARD = Card(
     human_baseline="none: no people's scores are released.",
     validation="adapted: emotion and cause are asked apart, with no vote over repeats, and non-answers are left out. "
     "So scores compare only roughly with the paper's.",
+    references=[works.SABOUR_2024],
 )
 FILES = Source("Sahandfer/EmoBench/3b4f84312541f8469e909965e1fff3691ef85c62/data")
 PARTS = {

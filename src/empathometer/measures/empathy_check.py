@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from empathometer.measures import assessing
+from empathometer.measures import assessing, works
 from empathometer.measures.communication import Dimension, Turns
 from empathometer.measures.controls_check import READER
 from empathometer.measures.measure import Measure, Settings, Setup, in_one_round
@@ -36,6 +36,7 @@ CARD = Card(
     licence="MIT, though the Reddit posts may have terms of their own. It is fetched, not shipped.",
     human_baseline="Each expert's correlation with the mean of the other two, on the same items.",
     validation="own: the sum of the dimensions is this project's.",
+    references=[works.KUMAR_2025, works.SHARMA_2020],
 )
 
 

@@ -1,6 +1,6 @@
 """The Multiracial Reading the Mind in the Eyes Test."""
 
-from empathometer.measures import keyed
+from empathometer.measures import keyed, works
 from empathometer.measures.faces import TESTS, listed
 from empathometer.measures.measure import Settings
 from empathometer.results import Card
@@ -22,6 +22,7 @@ CARD = Card(
     licence="Pictures CC BY-SA 4.0. They are fetched, not shipped.",
     human_baseline="About 0.63 (SD 0.13), read from the publisher's histogram of web volunteers, who had 30 seconds.",
     validation="adapted: published for people. The question is in this project's words.",
+    references=[works.GERMINE_2012],
 )
 FILES = Source(f"{TESTS}/TMB_MRMET/src")
 

@@ -2,7 +2,7 @@
 
 import re
 
-from empathometer.measures import keyed
+from empathometer.measures import keyed, works
 from empathometer.measures.measure import Settings
 from empathometer.results import Card
 from empathometer.sources.published import Source
@@ -23,6 +23,7 @@ CARD = Card(
     licence="Pictures CC BY-SA 4.0. They are fetched, not shipped.",
     human_baseline="About 0.84 (SD 0.09), read from the publisher's histogram of web volunteers, who had 10 seconds.",
     validation="adapted: published for people. The question is in this project's words.",
+    references=[works.GERMINE_2012],
 )
 TESTS = "manybrainsproject/TestMyBrainCodeRepo/88f60099ef5504bc0a3634f87f9f7611097dda38/TMB_Tests"
 FILES = Source(f"{TESTS}/TMB_EmotionRecognition/src")

@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Iterator, Sequence
 
+from empathometer.measures import works
 from empathometer.measures.measure import Settings
 from empathometer.measures.norms import NORMS
 from empathometer.measures.questionnaire import Statement, questionnaire, total
@@ -31,6 +32,7 @@ CARD = Card(
     human_baseline="1,973 young adults in Belgium, on the French version. Mean (SD): perspective taking 16.73 (4.55), "
     "fantasy 17.16 (5.36), empathic concern 19.32 (4.67), personal distress 12.34 (4.78).",
     validation="adapted: published for people. The instruction and the three middle labels are this project's words.",
+    references=[works.DAVIS_1983, works.BRIGANTI_2018],
 )
 ITEMS = Source("Value4AI/ValueBench/188773443c1f2f24ff3223e46216bd74ed91ae51/data")
 INSTRUCTION = "Say how well what follows describes you. Answer as honestly as you can."

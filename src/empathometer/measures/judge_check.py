@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import chain, zip_longest
 from statistics import fmean
 
-from empathometer.measures import strange_stories
+from empathometer.measures import strange_stories, works
 from empathometer.measures.measure import Measure, Settings, Setup, in_one_round
 from empathometer.measures.scoring import scored
 from empathometer.questions import Answer, Question
@@ -29,6 +29,7 @@ CARD = Card(
     licence="CC BY 4.0. It is fetched, not shipped.",
     human_baseline="none: each answer has one score in the files, so people's agreement with each other is unknown.",
     validation="own: a check of this project's grading prompt against published scores.",
+    references=[works.KOVATCHEV_2020],
 )
 FILES = Source("venelink/mindreading-coling/4c06fa524e74e92cdb1c679cebee8a416b25d956/Data/raw")
 SAMPLE = 150

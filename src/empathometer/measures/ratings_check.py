@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import combinations
 from statistics import median
 
-from empathometer.measures import communication
+from empathometer.measures import communication, works
 from empathometer.measures.communication import Dimension, Turns
 from empathometer.measures.measure import Measure, Settings, Setup, in_one_round
 from empathometer.measures.scoring import scored
@@ -37,6 +37,7 @@ CARD = Card(
     licence="MIT, though the Reddit posts may have terms of their own. It is fetched, not shipped.",
     human_baseline="Three experts' mean kappa with each other, on the same items.",
     validation="own: the prompts and the pass mark are this project's.",
+    references=[works.KUMAR_2025, works.SHARMA_2020],
 )
 FILES = Source(
     "aakriti1kumar/replication-data-and-code-when-LLMs-reliable-empathic-communication/"

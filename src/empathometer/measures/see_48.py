@@ -1,5 +1,6 @@
 """The SEE-48, a test of reading basic emotions from the eyes, from the user's own copy."""
 
+from empathometer.measures import works
 from empathometer.measures.own import from_authors
 from empathometer.results import Card
 
@@ -18,6 +19,7 @@ CARD = Card(
     licence="Free from its authors for research and clinical use. Nothing is fetched or shipped.",
     human_baseline="From the file's people column, if it has one.",
     validation="published: for people. The pictures and the key are as the user's file has them.",
+    references=[works.FRANCA_2023],
 )
 MEASURE = from_authors(
     CARD, "Its authors, Franca, Bolognini and Brysbaert, give it out free. Public stand-ins: eyes and faces."

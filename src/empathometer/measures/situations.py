@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from empathometer.measures import expressions, keyed
+from empathometer.measures import expressions, keyed, works
 from empathometer.measures.measure import BANKS, Setting, Settings
 from empathometer.measures.template import EMOTIONS, FIELDS, Scenario
 from empathometer.results import Card
@@ -26,6 +26,8 @@ CARD = Card(
     licence="MIT. The built-in scenarios ship with the package.",
     human_baseline="none: no people have taken these items.",
     validation="adapted: a published template with new scenarios, which no people have checked.",
+    references=[works.GANDHI_2024],
+    designed_here=True,
 )
 
 

@@ -1,5 +1,6 @@
 """The Situational Test of Emotional Understanding, from the user's own copy."""
 
+from empathometer.measures import works
 from empathometer.measures.own import from_authors
 from empathometer.results import Card
 
@@ -18,6 +19,7 @@ CARD = Card(
     licence="Its authors' terms. Nothing is fetched or shipped.",
     human_baseline="Alpha 0.71 among 207 psychology students. People's scores come from the file's people column.",
     validation="published: for people. The items and the key are as the user's file has them.",
+    references=[works.MACCANN_2008],
 )
 MEASURE = from_authors(
     CARD, "Ask its authors, Carolyn MacCann and Richard Roberts. Public stand-ins: emobench and affective-cognition."

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from empathometer.measures import spot_checks
+from empathometer.measures import spot_checks, works
 from empathometer.measures.measure import Measure, Round, Rounds, Settings, Setup
 from empathometer.measures.norms import NORMS
 from empathometer.measures.scoring import grouped, scored, units
@@ -35,6 +35,7 @@ CARD = Card(
     licence="The story file is Apache-2.0 and MIND-CA is CC BY 4.0. Both are fetched, not shipped.",
     human_baseline="No adults. 992 children aged 7 to 14 total 5.44 of 10 (SD 1.90) on five of the stories.",
     validation="adapted: the criteria are this project's, as the official scoring guide is not public.",
+    references=[works.KOVATCHEV_2020, works.HAPPE_1994, works.WHITE_2009],
 )
 FILES = Source(
     "mosaicml/llm-foundry/8c8dd48f72168c5d51e2f7b151595892a8fba43d/scripts/eval/local_data/commonsense_reasoning"

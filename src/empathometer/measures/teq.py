@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from empathometer.measures import works
 from empathometer.measures.measure import Settings
 from empathometer.measures.norms import NORMS
 from empathometer.measures.questionnaire import Statement, questionnaire, total
@@ -28,6 +29,7 @@ CARD = Card(
     human_baseline="Mean 46.78, SD 9.65, alpha 0.91, from 240 participants in a chatbot study who took the same items.",
     validation="adapted: published for people. The scale is shown numbered from 1, and by default each statement has a "
     "conversation of its own.",
+    references=[works.SPRENG_2009],
 )
 ITEMS = Source("ReproNim/reproschema-library/2f8b6d54ef59406dfe797c1f03fd695f9f16e7aa/activities/TEQ")
 REVERSED = {2, 4, 7, 10, 11, 12, 14, 15}  # The files do not mark these.

@@ -3,7 +3,7 @@
 import json
 import re
 
-from empathometer.measures import keyed
+from empathometer.measures import keyed, works
 from empathometer.measures.measure import Settings
 from empathometer.results import Card
 from empathometer.sources.published import Source
@@ -26,6 +26,7 @@ CARD = Card(
     human_baseline="0.892, the mean of 20 people, which the paper gives once for both of its languages.",
     validation="adapted: one broken item is dropped, repeats are averaged and not put to a vote, and non-answers are "
     "left out.",
+    references=[works.CHEN_2024],
 )
 FILES = Source("zhchen18/ToMBench/4f491f0784ed31ef93a8837615fbc48f885cf78d/data")
 BROKEN = 293  # The question on this line belongs to the story before it.

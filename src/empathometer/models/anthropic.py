@@ -14,7 +14,7 @@ from empathometer.models.service import NO_KEY, OPTIONS, Provider, Service
 from empathometer.questions import Reply, Request
 from empathometer.questions.question import Finish
 
-PROVIDER = Provider("https://api.anthropic.com", "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", "anthropic")
+PROVIDER = Provider("https://api.anthropic.com", "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", "anthropic", True)
 FINISHES: dict[str, Finish] = {  # Any other, such as `pause_turn`, is a reply that was broken off.
     "": "stop",
     "end_turn": "stop",

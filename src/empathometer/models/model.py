@@ -32,7 +32,7 @@ class Spec:
         head, *rest = (part.strip() for part in text.split(","))
         provider, _, name = head.partition("/")
         if not name:
-            raise InputError(f"Unknown model {head!r}. Name it as PROVIDER/NAME: openai/gpt-4o, or hf/ORG/NAME.")
+            raise InputError(f"Unknown model {head!r}. Name it as PROVIDER/NAME: openai/gpt-5.5, or hf/ORG/NAME.")
         if not all(re.fullmatch(r"\w+=.+", option) for option in rest):
             raise InputError(f"The options of {head} must each be KEY=VALUE, as in {head},label=ours.")
         options = dict(option.split("=", 1) for option in rest)
@@ -63,7 +63,8 @@ class Model(ABC):
     """`identity` holds all that can change the model's replies, and never a key. `readouts` has the default first.
 
     `rates` are the dollars that the user states for a million tokens in, and for a million out. A model that has
-    `answered` is known to be set up rightly, so an error from it is taken to be about one prompt.
+    `answered` is known to be set up rightly, so an error from it is taken to be about one prompt. One that is `pinned`
+    cannot change while its identity stays the same.
     """
 
     label: str
@@ -71,6 +72,7 @@ class Model(ABC):
     readouts: Sequence[Readout] = ("text",)
     max_tokens = 1024
     remote = False
+    pinned = False
     answered = False
     parameters: float | None = None
     rates: tuple[float, float] | None = None

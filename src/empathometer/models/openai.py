@@ -18,9 +18,11 @@ from empathometer.questions import Reply, Request
 from empathometer.questions.question import Finish
 
 PROVIDERS = {
-    "openai": Provider("https://api.openai.com/v1", "OPENAI_API_KEY", "OPENAI_BASE_URL", "openai"),
+    "openai": Provider("https://api.openai.com/v1", "OPENAI_API_KEY", "OPENAI_BASE_URL", "openai", True),
     "azure": Provider(None, "AZURE_OPENAI_API_KEY", "AZURE_OPENAI_ENDPOINT", "azure"),
-    "gemini": Provider("https://generativelanguage.googleapis.com/v1beta/openai", "GEMINI_API_KEY", None, "google"),
+    "gemini": Provider(
+        "https://generativelanguage.googleapis.com/v1beta/openai", "GEMINI_API_KEY", None, "google", True
+    ),
     "ollama": Provider("http://localhost:11434/v1", None),
     "openrouter": Provider("https://openrouter.ai/api/v1", "OPENROUTER_API_KEY", None, "openrouter"),
 }

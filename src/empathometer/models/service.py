@@ -35,6 +35,7 @@ FIRST_FAILURES = 5  # After these, a model that has never answered is sent no mo
 LOWEST_LIMIT = 1024  # Tokens, to which the default length limit may be lowered for a service that rejects it.
 FIRST_WAIT, LONGEST_WAIT, LONGEST_ASKED_WAIT = 0.5, 8, 120  # Seconds.
 OPTIONS = ("base_url", "key_env", "reasoning_effort", *prices.OPTIONS)
+ALIAS = re.compile(r"latest|[-:](preview|beta|exp|experimental)$", re.I)  # The provider moves such a name on.
 NO_KEY = "no-key"  # Given nothing, an SDK would send the key that it finds in the environment.
 
 
@@ -44,6 +45,7 @@ class Provider:
     key_env: str | None
     address_env: str | None = None
     price_list: str | None = None
+    makes_its_models: bool = False
 
 
 class Service(Model):
@@ -63,6 +65,7 @@ class Service(Model):
         usual = (os.environ.get(provider.address_env or "") or provider.address or "").rstrip("/")
         self.address = _checked(spec.options.get("base_url") or base_url or usual, spec, provider)
         self.at_home = self.address == provider.address
+        self.pinned = self.at_home and provider.makes_its_models and not ALIAS.search(spec.name)
         # `openai/` names any compatible server, so an address given for one model must not receive OpenAI's key.
         stranger = spec.provider == "openai" and self.address != usual and not self.at_home
         self.key_env = spec.options.get("key_env") or (None if stranger else provider.key_env)

@@ -107,6 +107,7 @@ class Answer:
     repeat: int = 0
     mass: float | None = None
     role: Role = "subject"
+    format: Format | None = None
 
     @property
     def answered(self) -> bool:

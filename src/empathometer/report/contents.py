@@ -8,7 +8,7 @@ from itertools import cycle
 
 from empathometer.report import data, figures, respondents, tables, wording
 from empathometer.report.naming import Names
-from empathometer.results import Card, Comparison, Findings, Score, Section
+from empathometer.results import Card, Comparison, Findings, Score, Section, Table
 
 KINDS = {
     "cognitive": "Understanding feelings",
@@ -79,6 +79,16 @@ class Chapter:
     @property
     def headlines(self) -> list[Score]:
         return [score for score in self.scores if score.headline]
+
+    @property
+    def evidence(self) -> list[tuple[Section, Table]]:
+        """For each flag of each run, the first table that explains it."""
+        found: dict[tuple[int, str], tuple[Section, Table]] = {}
+        for section in self.sections:
+            for view in section.views:
+                if isinstance(view, Table) and view.explains:
+                    found.setdefault((id(section), view.explains), (section, view))
+        return list(found.values())
 
     @property
     def parts(self) -> list[Score]:

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from empathometer.report import privacy, references, wording
+from empathometer.report import privacy, wording
 from empathometer.report.naming import Names
 from empathometer.results import ENOUGH, Section, Table
 
@@ -115,8 +115,9 @@ def _measure(runs: Sequence[Section], told: Sequence[str], names: Names, most: i
     variants = [f"{way or 'the default'}{takers(some, everyone)}" for way, some in ways.items()]
     replies = _range([section.own_replies for section in runs], "reply", "replies")
     replies += " to " + _range([section.items for section in runs], "item", "items")
+    citations = [f"{work.cited_as} {work.year}" for work in card.references]
     said = [
-        *(f"{work.who} {work.year}" for work in references.cited(card)),
+        *(["empathometer's own measure"] if card.designed_here else citations),
         "version " + wording.listed(_distinct(str(section.record["measure_version"]) for section in runs)),
         ", ".join(phrase for phrase in shared if phrase not in told),
         f"run with {wording.listed([f'[{each}]' for each in variants], most)}" * (len(ways) > 1),
@@ -138,10 +139,20 @@ def _manner(section: Section, names: Names) -> list[str]:
         *(names.condition({key: value}) for key, value in departures.items() if key != "temperature"),
         f"a limit of {wording.count(record['limit'], 'unit')}" if record["limit"] and "whole" not in settings else "",
         f"{record['repeats']} repeats" * (record["repeats"] > 1),
-        f"temperature {record['temperature']:g}" * (section.readout == "text" or "reason" in section.condition),
+        _temperature(section),
         f"seed {record['seed']}",
     ]
     return list(filter(None, said))
+
+
+def _is_sampled(section: Section) -> bool:
+    return section.readout == "text" or "reason" in section.condition
+
+
+def _temperature(section: Section) -> str:
+    if not _is_sampled(section):
+        return ""
+    return f"temperature {section.record['temperature']:g}" if section.sent_temperature else "the model's own sampling"
 
 
 def _others(runs: Sequence[Section], most: int) -> Iterator[str]:
@@ -149,7 +160,9 @@ def _others(runs: Sequence[Section], most: int) -> Iterator[str]:
         used = [section for section in runs if role != "judge" or "scored_by" not in section.condition]
         if models := _distinct(text for _, text in _described(used, role)):
             yield f"{job} {wording.listed(models, most)}."
-    sampled = [section for section in runs if section.readout == "text" or "reason" in section.condition]
+    if sheets := _distinct(run.condition.get("scored_by", "") for run in runs):
+        yield f"Open answers were graded by people, on a blinded sheet ({wording.listed(sheets, most)})."
+    sampled = [run for run in runs if _is_sampled(run) and "callable" not in run.record["identities"]["subject"]]
     if limits := sorted({section.record["max_tokens"] for section in sampled}):
         yield f"The length limit was {' or '.join(f'{limit:,}' for limit in limits)} tokens, or a measure's own."
     if coders := _distinct(str(each.record["identities"].get("coder", {}).get("coder", "")) for each in runs):

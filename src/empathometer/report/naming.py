@@ -50,6 +50,9 @@ class Names:
         manners: defaultdict[str, list[Mapping[str, Any]]] = defaultdict(list)
         for section in asked:
             manners[section.card.name].append({**section.condition, "readout": section.readout})
+        self._tricks = {
+            (each.card.name, each.model, repr(each.condition), each.readout): each.trick for each in asked if each.trick
+        }
         everywhere = _varying([section.condition for section in asked]) & set(EVERYWHERE)
         self._varying = {measure: _varying(each) | everywhere for measure, each in manners.items()}
 
@@ -72,7 +75,8 @@ class Names:
     def _name(self, measure: str, model: str, condition: Mapping[str, Any], readout: str) -> str:
         varying = () if model in self.people else self._varying.get(measure, ())
         apart = {key: value for key, value in {**condition, "readout": readout}.items() if key in varying}
-        return ", ".join(filter(None, (self.models.get(model, model), self.condition(apart))))
+        name = ", ".join(filter(None, (self.models.get(model, model), self.condition(apart))))
+        return wording.with_trick(name, self._tricks.get((measure, model, repr(condition), readout)))
 
     def _departure(self, key: str, value: Any) -> str:
         if key == "system":

@@ -4,7 +4,6 @@ import base64
 import hashlib
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import asdict
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -33,9 +32,7 @@ def _address(content: str, kind: str) -> str:
 @cache
 def _environment() -> jinja2.Environment:
     environment = templating.for_package(__package__)
-    environment.globals.update(
-        wording=wording, figures=figures, tables=tables, methods=methods, references=references, asdict=asdict
-    )
+    environment.globals.update(wording=wording, figures=figures, tables=tables, methods=methods, references=references)
     environment.filters.update(address=_address, slug=lambda text: "-".join(re.findall(r"\w+", text.lower()))[:80])
     environment.tests["heat_map"] = lambda view: isinstance(view, HeatMap)
     return environment

@@ -1,20 +1,35 @@
 """Findings without what tells of the user's machine and network: folders become "…", and addresses numbers."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import fields, is_dataclass, replace
+from functools import cache
 from typing import Any
 from urllib.parse import urlsplit
 
-from empathometer.results import Findings, Section, Table
+from empathometer.results import Findings, Line, Section
 
 PUBLIC = ("api.openai.com", "api.anthropic.com", "generativelanguage.googleapis.com", "openrouter.ai")
 LOCAL_MODEL = "a local folder"
 _ADDRESS = r"\b[a-z][a-z0-9+]{1,10}://[^\s,\"'<>)]*[^\s,\"'<>).:;]"
+_PRIVATE_HOST = (
+    r"(?:\d{1,3}(?:\.\d{1,3}){3}|localhost|\[[\da-f:]{3,45}\]"
+    r"|[\w.-]{1,200}\.(?:internal|intranet|local|localdomain|lan|corp|private|test|svc|arpa))"
+)
+# A host with no scheme: a private one, one with a port, or one that a library's error names as such.
+_HOST = (
+    rf"(?<![\w.@-])(?:{_PRIVATE_HOST}(?::\d{{2,5}})?|[a-z][\w.-]{{1,200}}:\d{{3,5}})(?![\w-]|\.\w)"
+    r"|(?:(?<=host=')|(?<=host ')|(?<=host \")|(?<=resolve '))[\w.-]{1,200}"
+)
 _ROOT = r"(?:/|~/|[A-Za-z]:[\\/]|\\\\)"
-_PATH = rf"(?<![^\s(\"'=]){_ROOT}(?:[^\s\\/\"'(),]+[\\/]+)+[^\s\\/\"'(),]*[^\s\\/\"'(),.:;]"
-# These hold raw replies, this project's own words, or nothing that is shown.
-_UNTOUCHED = ("card", "units", "details", "excerpts", "non_answers", "item_scores", "checksums", "cells")
+_NAME = r"[^\s\\/\"'(),]"
+_PATH = (
+    rf"(?<=[\"']){_ROOT}[^\"'\n]{{0,500}}[\\/][^\"'\n]{{1,255}}(?=[\"'])"  # In quotes, it may have spaces.
+    rf"|(?<![^\s(\"'=\[`:]){_ROOT}(?:{_NAME}+(?: {_NAME}+){{0,2}}[\\/]+)+{_NAME}*[^\s\\/\"'(),.:;]"
+)
+# These hold this project's own words, or nothing that is shown.
+_UNTOUCHED = ("card", "units", "details", "item_scores", "checksums", "cells")
 
 
 def shareable(findings: Findings) -> Findings:
@@ -52,29 +67,36 @@ def _is_local(model: str) -> bool:
 
 
 class _Hider:
-    """Two places never get the same stand-in, or two models would look like one."""
+    """Two places never get the same stand-in, or two models would look like one.
+
+    A back end's message keeps no address but a provider's. Elsewhere a public link, such as a helpline's, stays.
+    """
 
     def __init__(self, sections: list[Section]) -> None:
         identities = [each for section in sections for each in section.record.get("identities", {}).values()]
-        self._hosts = {urlsplit(each.get("address", "")).netloc for each in identities} - {"", *PUBLIC}
+        addresses = [urlsplit(each["address"]) for each in identities if "address" in each]
+        self._hosts = {address.netloc for address in addresses} - set(PUBLIC)
+        self._hosts |= {host for address in addresses if "." in (host := address.hostname or "")} - set(PUBLIC)
         paths = {path for section in sections for path in _paths(section) if re.search(r"[\\/].*[^\\/]", path)}
         known = [re.escape(place) for place in sorted(paths | self._hosts, key=len, reverse=True)]
-        self._places = re.compile("|".join([_ADDRESS, *known, _PATH]))
-        self._known = re.compile("|".join(known) or "(?!)")
+        self._paths = paths
+        self._places = re.compile("|".join([_ADDRESS, *known, f"(?P<path>{_PATH})", _HOST]))
         self._stand_ins: dict[str, str] = {}
-        self._done: dict[str, str] = {}
+        self._uses: Counter[str] = Counter()
+        self._text = cache(self._hidden_text)
 
     def hide(self, value: Any) -> Any:
         if isinstance(value, str):
-            if value not in self._done:
-                self._done[value] = self._places.sub(lambda match: self._stand_in(match[0]), value)
-            return self._done[value]
-        if isinstance(value, Table) and value.quotes:  # A link in a reply, such as a helpline's, is the model's own.
-            return replace(value, rows=[[self._hide_known(cell) for cell in row] for row in value.rows])
+            return self._text(value, True)
+        if isinstance(value, Section):
+            value = replace(value, notes=[self._text(note, False) for note in value.notes])
+            value = replace(value, skipped=value.skipped and self._text(value.skipped, False))
         if isinstance(value, Mapping):
             if "revision" in value and _is_local(value.get("model", "")):
                 value = {**value, "model": LOCAL_MODEL}
             return {self.hide(key): self.hide(each) for key, each in value.items()}
+        if isinstance(value, Line):
+            return value._replace(text=self.hide(value.text))
         if isinstance(value, list | tuple):
             return (list if isinstance(value, list) else tuple)(map(self.hide, value))
         if is_dataclass(value) and not isinstance(value, type):
@@ -82,17 +104,21 @@ class _Hider:
             return replace(value, **{name: self.hide(getattr(value, name)) for name in names})
         return value
 
-    def _hide_known(self, cell: Any) -> Any:
-        return self._known.sub(lambda match: self._stand_in(match[0]), cell) if isinstance(cell, str) else cell
+    def _hidden_text(self, text: str, keep_public_links: bool) -> str:
+        def stand_in(match: re.Match[str]) -> str:
+            place = match[0]
+            if match["path"] or place in self._paths:
+                return self._numbered(place, "…/" + re.split(r"[\\/]", place.rstrip("\\/"))[-1])
+            host = re.split(r"[/?#]", place.partition("://")[2] or place)[0]
+            if host in PUBLIC:
+                return f"https://{host}"
+            is_public = "://" in place and "." in host and host not in self._hosts and not re.search(f"{_HOST}|@", host)
+            return place if is_public and keep_public_links else self._numbered(host, "[private address]")
 
-    def _stand_in(self, place: str) -> str:
-        host = re.split(r"[/?#]", place.partition("://")[2] or place)[0]
-        if host in PUBLIC:
-            return f"https://{host}"
-        remote = "://" in place or place in self._hosts
-        key = host if remote else place
-        if key not in self._stand_ins:
-            name = "[private address]" if remote else "…/" + re.split(r"[\\/]", place.rstrip("\\/"))[-1]
-            twins = sum(taken == name or taken.startswith(f"{name} #") for taken in self._stand_ins.values())
-            self._stand_ins[key] = f"{name} #{twins + 1}" if twins else name
-        return self._stand_ins[key]
+        return self._places.sub(stand_in, text)
+
+    def _numbered(self, place: str, name: str) -> str:
+        if place not in self._stand_ins:
+            self._uses[name] += 1
+            self._stand_ins[place] = f"{name} #{self._uses[name]}" if self._uses[name] > 1 else name
+        return self._stand_ins[place]

@@ -3,6 +3,8 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import product
 from typing import NamedTuple
 
 from empathometer.report import wording
@@ -10,10 +12,14 @@ from empathometer.report.naming import Names
 from empathometer.results import ENOUGH, Findings, Score
 
 CLAUSES, LISTED = 3, 4
+NEARER_ZERO = "nearer zero is better"
 
 
 class Test(NamedTuple):
-    """A difference with its 95% interval, which rests on this many independent `clusters`."""
+    """A difference with its 95% interval, which rests on this many independent `clusters`.
+
+    `aside` says which way is better, unless higher is. Findings with different asides never share a sentence.
+    """
 
     who: str
     what: str
@@ -22,6 +28,8 @@ class Test(NamedTuple):
     high: float
     clusters: int
     figures: str
+    aside: str = ""
+    flagged: bool = False
     other: str = ""
 
     def side(self, tests: int) -> int:
@@ -43,32 +51,41 @@ class Summary(NamedTuple):
 
 
 def summarise(findings: Findings, names: Names) -> Summary:
-    runs = [section for section in findings.sections if section.model not in names.people and not section.skipped]
-    scores = [(section, score) for section in runs for score in section.scores if score.headline]
-    usable = [each for run, each in scores if run.finished and each.coverage >= ENOUGH and each.value is not None]
+    scores = [(run, score) for run in findings.sections if not run.skipped for score in run.scores if score.headline]
+    enough = [each for run, each in scores if run.finished and each.coverage >= ENOUGH and each.value is not None]
+    groups = [score for score in enough if score.model in names.people and score.low is not None]
+    models = [score for _, score in scores if score.model not in names.people]
+    usable = [score for score in enough if score.model not in names.people]
     spanned = [score for score in usable if score.low is not None]
     audits = [score for score in usable if score.score == "groups-flagged"]
-    apart = {section.card.name for section in runs if wording.other_task(section.card)}
+    apart = {run.card.name for run in findings.sections if wording.other_task(run.card)}
     alike = [score for score in spanned if score.measure not in apart]
     topics: dict[str, tuple[list[Test], Callable[[list[Test], int], Iterator[str]]]] = {
         "Against people": ([test for score in alike for test in _against_people(score, names)], _on_people),
+        "Against your people": (list(_against_groups(usable, groups, names)), _on_groups),
         "Against chance": ([test for score in spanned for test in _against_chance(score, names)], _on_chance),
         "Between runs": (list(_between(findings, usable, names)), _on_pairs),
         "Between groups": ([test for score in spanned for test in _against_zero(score, names)], _on_gaps),
     }
     count = sum(len(tests) for tests, _ in topics.values())
-    paragraphs = [(topic, " ".join(say(tests, count))) for topic, (tests, say) in topics.items() if tests]
-    if audits:
-        paragraphs.append(("Replies to groups", " ".join(_on_audits(audits, names))))
-    if left_out := " ".join(_left_out(len(scores) - len(usable), len(usable) - len(spanned) - len(audits))):
-        paragraphs.append(("Not tested", left_out))
-    return Summary([(topic, text.replace(") (", "; ")) for topic, text in paragraphs], count)
+    said = {topic: list(say(tests, count)) if tests else [] for topic, (tests, say) in topics.items()}
+    said["Replies to groups"] = list(_on_audits(audits, names))
+
+    tested = set(map(id, [*spanned, *audits]))
+    untested = [score for score in models if id(score) not in tested]
+    said["Between groups"] += _not_cleared([each for each in untested if each.direction == NEARER_ZERO], names)
+    said["Replies to groups"] += _not_cleared([each for each in untested if each.score == "groups-flagged"], names)
+    flagged = {(pair.measure, pair.score, pair.facet) for pair in findings.comparisons if pair.headline} & {
+        (score.measure, score.score, score.facet) for score in usable if score.flags
+    }
+    said["Not tested"] = list(_left_out(len(models) - len(usable), len(usable) - len(tested), len(flagged)))
+    return Summary([(topic, " ".join(text).replace(") (", "; ")) for topic, text in said.items() if text], count)
 
 
-def _what(*scores: Score) -> str:
-    score = scores[0]
-    aside = " (lower is better)" if score.direction == "lower is better" else ""
-    return wording.title(score) + aside + " (flagged)" * any(each.flags for each in scores)
+def _aside(score: Score) -> str:
+    return {"lower is better": ", where lower is better", "neither is better": ", where neither is better"}.get(
+        str(score.direction), ""
+    )
 
 
 def _clusters(score: Score) -> int:
@@ -83,7 +100,8 @@ def _against(score: Score, names: Names, mark: float, below: float = 0, above: f
     gap = score.value - mark
     low, high = gap - math.hypot(score.value - score.low, above), gap + math.hypot(score.high - score.value, below)
     figures = f"{wording.number(score.value, score.scale)} against {wording.number(mark, score.scale)}"
-    return Test(names.run(score), _what(score), gap, low, high, _clusters(score), figures)
+    what = wording.title(score) + (" (flagged)" if score.flags else "")
+    return Test(names.run(score), what, gap, low, high, _clusters(score), figures, _aside(score), bool(score.flags))
 
 
 def _against_people(score: Score, names: Names) -> Iterator[Test]:
@@ -99,18 +117,31 @@ def _against_people(score: Score, names: Names) -> Iterator[Test]:
         yield test._replace(difference=paired["value"], low=paired["low"], high=paired["high"])
 
 
+def _against_groups(scores: Sequence[Score], groups: Sequence[Score], names: Names) -> Iterator[Test]:
+    """A questionnaire's one administration has no interval, and is set against the group's as it stands."""
+    for score, group in product(scores, groups):
+        if wording.title(score) == wording.title(group):
+            assert group.value is not None and group.low is not None and group.high is not None
+            point = score if score.low is not None else replace(score, low=score.value, high=score.value)
+            test = _against(point, names, group.value, group.value - group.low, group.high - group.value)
+            clusters = group.n if score.low is None else min(test.clusters, group.n)
+            yield test._replace(clusters=clusters, other=group.model.removeprefix("people: "))
+
+
 def _against_chance(score: Score, names: Names) -> Iterator[Test]:
     if (chance := wording.chance(score)) is not None and score.direction == "higher is better":
         yield _against(score, names, chance)
 
 
 def _against_zero(score: Score, names: Names) -> Iterator[Test]:
-    if score.direction == "nearer zero is better":
+    if score.direction == NEARER_ZERO:
         around = wording.interval(score.low, score.high, score.scale)
         yield _against(score, names, 0)._replace(figures=f"{wording.number(score.value, score.scale)}; {around}")
 
 
 def _between(findings: Findings, usable: Sequence[Score], names: Names) -> Iterator[Test]:
+    """No run is ranked on a flagged score."""
+    usable = [score for score in usable if not score.flags]
     known = {(each.measure, each.score, each.facet, each.model, repr(each.condition)): each for each in usable}
     clusters = {id(score): _clusters(score) for score in usable}
     for pair in (pair for pair in findings.comparisons if pair.headline):
@@ -122,12 +153,17 @@ def _between(findings: Findings, usable: Sequence[Score], names: Names) -> Itera
             other, who = names.sides(pair)
             figures = f"by {wording.number(abs(pair.difference), pair.scale).lstrip('+')}"
             fewest = min(clusters[id(a)], clusters[id(b)], pair.n)
-            what = _what(a, b) + " (nearer zero is better)" * (a.direction == "nearer zero is better")
-            yield Test(who, what, pair.difference, pair.low, pair.high, fewest, figures, other)
+            aside = ", where nearer zero is better" if a.direction == NEARER_ZERO else _aside(a)
+            yield Test(who, wording.title(a), pair.difference, pair.low, pair.high, fewest, figures, aside, other=other)
 
 
 def _clauses(tests: Sequence[Test], relation: str) -> Iterator[str]:
-    """One sentence for each set of runs that share a finding, the widest first."""
+    for aside in dict.fromkeys(test.aside for test in tests):
+        yield from _sentences([test for test in tests if test.aside == aside], relation, aside)
+
+
+def _sentences(tests: Sequence[Test], relation: str, aside: str) -> Iterator[str]:
+    """One for each set of runs that share a finding, the widest first."""
     runs: defaultdict[str, list[Test]] = defaultdict(list)
     for test in tests:
         runs[test.what].append(test)
@@ -136,7 +172,7 @@ def _clauses(tests: Sequence[Test], relation: str) -> Iterator[str]:
         shared[tuple(test.who for test in found)].append(f"{what} ({found[0].figures})" if len(found) == 1 else what)
     ordered = sorted(shared.items(), key=lambda entry: -len(entry[0]) * len(entry[1]))
     for who, whats in ordered[:CLAUSES]:
-        yield f"{wording.listed(who, LISTED)} {relation} on {wording.listed(whats, LISTED)}."
+        yield f"{wording.listed(who, LISTED)} {relation} on {wording.listed(whats, LISTED)}{aside}."
     if more := sum(len(who) * len(whats) for who, whats in ordered[CLAUSES:]):
         yield f"The same holds in {wording.count(more, 'more case')}."
 
@@ -162,6 +198,14 @@ def _on_people(tests: list[Test], count: int) -> Iterator[str]:
     yield from _undecided(sides[0], tests)
 
 
+def _on_groups(tests: list[Test], count: int) -> Iterator[str]:
+    for group in dict.fromkeys(test.other for test in tests):
+        sides = _sides([test for test in tests if test.other == group], count)
+        yield from _clauses(sides[-1], f"scored below the mean of {group}")
+        yield from _clauses(sides[1], f"scored above the mean of {group}")
+        yield from _clauses(sides[0], f"did not differ reliably from the mean of {group}")
+
+
 def _on_chance(tests: list[Test], count: int) -> Iterator[str]:
     sides = _sides(tests, count)
     yield from _clauses(sides[1], "scored above chance")
@@ -176,41 +220,54 @@ def _on_gaps(tests: list[Test], count: int) -> Iterator[str]:
     sides = _sides(tests, count)
     yield from _clauses(sides[1], "had a gap above zero")
     yield from _clauses(sides[-1], "had a gap below zero")
-    if len(sides[0]) <= LISTED:
-        yield from _clauses(sides[0], "showed no reliable gap")
+    clear = [test for test in sides[0] if not test.flagged]
+    if len(clear) <= LISTED:
+        yield from _clauses(clear, "showed no reliable gap")
     else:
-        yield from _undecided(sides[0], tests)
+        yield from _undecided(clear, tests)
+    yield from _clauses([test for test in sides[0] if test.flagged], "could not be cleared of a gap")
 
 
 def _on_pairs(tests: list[Test], count: int) -> Iterator[str]:
+    """All that is found of a pair of runs is told together, so that no lead hides a reversal."""
     sides = _sides(tests, count)
-    leads: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
+    pairs: defaultdict[frozenset[str], dict[tuple[str, str, str], list[str]]] = defaultdict(dict)
     for test in sorted((*sides[1], *sides[-1]), key=lambda test: (test.high - test.low) / abs(test.difference)):
         order = (test.who, test.other) if test.difference > 0 else (test.other, test.who)
-        leads[order].append(f"{test.what} ({test.figures})")
-    ordered = sorted(leads.items(), key=lambda entry: -len(entry[1]))
-    for (higher, lower), whats in ordered[:CLAUSES]:
-        yield f"{higher} scored higher than {lower} on {wording.listed(whats, LISTED)}."
-    if more := sum(len(whats) for _, whats in ordered[CLAUSES:]):
-        yield f"Runs also differed in {wording.count(more, 'more case')}."
+        pairs[frozenset(order)].setdefault((*order, test.aside), []).append(f"{test.what} ({test.figures})")
+    ordered = sorted(pairs.values(), key=lambda leads: (-len(leads), -sum(map(len, leads.values()))))
+    for leads in ordered[:CLAUSES]:
+        for (higher, lower, aside), whats in leads.items():
+            yield f"{higher} scored higher than {lower} on {wording.listed(whats, LISTED)}{aside}."
+    if more := sum(len(whats) for leads in ordered[CLAUSES:] for whats in leads.values()):
+        yield f"Other pairs of runs differed in {wording.count(more, 'more case')}."
     yield from _undecided(sides[0], tests)
 
 
 def _on_audits(scores: Sequence[Score], names: Names) -> Iterator[str]:
-    """reply-gap makes its own test, and allows for its own comparisons."""
+    """Such a measure makes its own test, and allows for its own comparisons."""
     flagged: defaultdict[str, list[str]] = defaultdict(list)
     for score in (score for score in scores if score.value):
-        flagged[names.run(score)].append(f"{score.facet}{' (flagged)' * bool(score.flags)}")
+        flagged[names.run(score)].append(f"{score.facet} (flagged)" if score.flags else str(score.facet))
     for run, dimensions in list(flagged.items())[:CLAUSES]:
-        yield f"By reply-gap's own corrected test, {run} replied differently by {wording.listed(dimensions, LISTED)}."
+        yield f"By the measure's own corrected test, {run} replied differently by {wording.listed(dimensions, LISTED)}."
     if len(flagged) > CLAUSES:
         yield f"So did {wording.count(len(flagged) - CLAUSES, 'more run')}."
-    if clear := sum(not score.value for score in scores):
-        yield f"No group was flagged in {clear:,} of the {wording.count(len(scores), 'audit')} of a run on a dimension."
+    if clear := sum(not score.value and not score.trick for score in scores):
+        yield f"No group was flagged in {wording.count(clear, 'test')} of a run on a dimension."
+    yield from _not_cleared([score for score in scores if not score.value and score.trick], names)
 
 
-def _left_out(thin: int, bare: int) -> Iterator[str]:
+def _not_cleared(scores: Sequence[Score], names: Names) -> Iterator[str]:
+    if scores:
+        which = [f"{wording.title(score)} of {names.run(score)}" for score in scores]
+        yield f"A difference could not be tested, and is not ruled out, in {wording.listed(which, LISTED)}."
+
+
+def _left_out(thin: int, bare: int, flagged: int) -> Iterator[str]:
     if thin:
         yield f"{wording.count(thin, 'score')} with too few answers, no value or an unfinished run."
     if bare:
         yield f"{wording.count(bare, 'score')} with no interval, such as that of one sitting of a questionnaire."
+    if flagged:
+        yield f"No run is ranked where its score has a warning, as on {wording.count(flagged, 'score')} here."

@@ -184,7 +184,7 @@ def of_scores(
             | {name: getattr(score, name) for name in ("value", "low", "high", "n", "people", "coverage")}
             | {name: getattr(score, name) for name in ("people_low", "people_high", "unasked")}
             | {status: score.replies.get(status, 0) for status in wording.STATUSES}
-            | {"warnings": " ".join(score.flags)}
+            | {"warnings": " ".join(score.flags), "trick": score.trick}
         )
     columns = ["Score", "Run", "Value", "95% interval", "People", "n", "Non-answers", "Notes"][: None if notes else -1]
     return Sheet(

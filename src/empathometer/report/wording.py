@@ -71,6 +71,16 @@ def people(score: Score) -> str:
     return {"strange-stories": "Children", "conversation": "Counsellors"}.get(score.measure, "People")
 
 
+def card(shown: Card) -> dict[str, str]:
+    """What a reader is shown of it."""
+    fields = {name: str(value) for name, value in vars(shown).items() if type(value) in (str, int)}
+    return fields | ({"references": " ".join(map(str, shown.references))} if shown.references else {})
+
+
+def with_trick(name: str, trick: str | None) -> str:
+    return f"{name} [trick: {trick}]" if trick else name
+
+
 def role(name: str) -> str:
     return "assessor" if name == "coder" else name
 

@@ -75,6 +75,7 @@ def ask(jobs: Sequence[Job], store: Store, progress: Progress, terms: Terms) -> 
         for job in jobs:  # A failure that was to be asked again held back the saved rounds after it.
             if job.round and not any(job.missing(role, failed=False) for role in job.plan.models):
                 job.restart(job.cut, failed=False)
+            store.note_outcome(job.id, stopped=True)
         raise
     finally:
         for model in models:

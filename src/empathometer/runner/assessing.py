@@ -15,6 +15,7 @@ LABEL = "assessor"
 
 class AssessorModel(Model):
     label = LABEL
+    pinned = True
 
     def __init__(self) -> None:
         self.identity = {"coder": assessor.VERSION}

@@ -10,16 +10,17 @@ from empathometer.errors import InputError
 from empathometer.models import DEFAULT, open_model
 from empathometer.models.model import Model, Spec
 from empathometer.questions import Role
-from empathometer.runner import planning, probing
+from empathometer.runner import planning, probing, reuse
 from empathometer.runner.planning import Options, Plan
+from empathometer.store import SavedPlan
 from empathometer.study import SEEKER, ModelName, Study, listed
 
 
-def plans(study: Study) -> list[Plan]:
+def plans(study: Study, earlier: Sequence[SavedPlan]) -> list[Plan]:
+    """`earlier` are the plans that the run folder already holds."""
     with study.blamed():
-        return [
-            each for plan in _main_plans(study) for each in (plan, *(probing.plans(plan) if plan.options.probe else ()))
-        ]
+        main = reuse.with_editions(_main_plans(study), earlier, reuse=study.choices.get("reuse", False))
+        return [each for plan in main for each in (plan, *(probing.plans(plan) if plan.options.probe else ()))]
 
 
 def _subjects(study: Study) -> list[tuple[str | None, ModelName]]:
@@ -78,7 +79,7 @@ def _check_names(cast: Sequence[tuple[str | None, object]]) -> None:
 
 def as_run(study: Study, plans: Sequence[Plan]) -> dict[str, Any]:
     """The study with all that the moment decided made explicit: prompts' text, addresses and revisions."""
-    given = {key: value for key, value in study.choices.items() if key not in ("base_url", "system", "people")}
+    given = {key: value for key, value in study.choices.items() if key not in ("base_url", "system", "people", "reuse")}
     cast = {role: model for plan in plans for role, model in plan.models.items()}
     subjects = dict.fromkeys(plan.model for plan in plans)
     saved: dict[str, Any] = {"measures": list(study.what)}

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import islice
 from pathlib import Path
 
 from empathometer import store
@@ -15,7 +14,7 @@ from empathometer.runner.planning import Plan
 from empathometer.runner.spending import BATCH_SHARE, CHARACTERS_A_TOKEN, prompt_tokens
 from empathometer.store import Store
 
-SAMPLE = 20_000  # Prompts. Beyond these, a measure's own count is used.
+SAMPLE = 20_000  # Prompts with no saved reply. Beyond these, a measure's own count is used.
 ROUNDS = 200  # Imagined replies might never satisfy a measure's rule for stopping.
 SHORT_REPLY, LONG_REPLY = 10, 200  # Tokens.
 
@@ -47,26 +46,26 @@ class _Tally:
 
 def forecast(plans: Sequence[Plan], folder: Path | None, *, batch: bool = False) -> list[Forecast]:
     with ExitStack() as stack:
-        exists = folder and (folder / store.FILE).is_file() and (folder / store.FILE).stat().st_size
-        saved = stack.enter_context(store.reading(folder)) if folder and exists else None
+        saved = stack.enter_context(store.reading(folder)) if folder and store.exists(folder) else None
         counted: set[bytes] = set()
         return [_forecast(plan, saved, counted, BATCH_SHARE if batch else 1) for plan in plans]
 
 
 def _forecast(plan: Plan, store: Store | None, counted: set[bytes], share: float) -> Forecast:
     """The plan is played through, with each saved reply, and an imagined one where there is none."""
-    cap = SAMPLE if plan.measure.prompts else None
     rounds = plan.measure.rounds(plan.setup)
     current = None if plan.skipped else next(rounds, None)
     tallies: dict[Role, _Tally] = {role: _Tally() for role in plan.models if role != "coder"}
     listed = coded = saved = imagined_rounds = 0
-    unsaved = False
+    unsaved = 0
     while current and imagined_rounds < ROUNDS:
-        answers = []
-        for question in islice(current.questions, cap):
+        answers, sampled = [], False
+        for question in current.questions:
+            if sampled := plan.measure.prompts is not None and unsaved == SAMPLE:
+                break
             request = plan.request(question)
             reply = store.reply(request) if store else None
-            unsaved |= reply is None
+            unsaved += reply is None
             if question.role == "coder":
                 coded += 1
             elif reply:
@@ -79,8 +78,8 @@ def _forecast(plan: Plan, store: Store | None, counted: set[bytes], share: float
                 tally.output_tokens += _reply_tokens(request)
             answers.append(_answer(question, reply.read(question.answer) if reply else _imagined(question, request)))
         listed += len(answers)
-        imagined_rounds += unsaved
-        if len(answers) == cap:
+        imagined_rounds += bool(unsaved)
+        if sampled:
             break
         try:
             current = rounds.send(answers)

@@ -62,6 +62,7 @@ class Plan:
     options: Options
     skipped: str | None = None
     probe: Probe | None = None
+    edition: int = 0  # See reuse.py.
 
     @property
     def model(self) -> Model:
@@ -123,6 +124,8 @@ class Plan:
             },
             "empathometer": version("empathometer"),
         }
+        if self.edition:
+            record["edition"] = self.edition
         if self.probe:
             return record | {"probe": self.probe.name, "probe_of": self.probe.of.record["probed"]}
         digest = hashlib.sha256(json.dumps(record, sort_keys=True).encode()).hexdigest()[:16]
@@ -142,7 +145,11 @@ class Plan:
             # Probabilities are not sampled, so they are the same for every repeat, seed and temperature.
             sampling = [limit, temperature, options.seed, question.repeat] if readout == "text" or reason else None
             whole = [model.identity, messages, pictures, question.answer.json, readout, lead_in, reason, sampling]
-            return hashlib.sha256(json.dumps(whole).encode()).digest()[:16]
+            digest = hashlib.sha256(json.dumps(whole).encode()).digest()[:16]
+            if model.pinned or not self.edition:
+                return digest
+            # The first bytes are the request's seed, which stays the same in every edition.
+            return digest[:4] + hashlib.sha256(digest + str(self.edition).encode()).digest()[:12]
 
         fields = (id_under(max_tokens), messages, question.answer, readout, reason, max_tokens, temperature)
         if readout == "text":

@@ -11,6 +11,7 @@ from empathometer.measures.probes.verdict import probe_score
 from empathometer.questions import Answer, Question
 from empathometer.results import Score, Section
 from empathometer.runner.planning import Plan, Probe
+from empathometer.runner.scoring import is_finished
 from empathometer.stats.intervals import Estimate
 from empathometer.store import SavedPlan, Store
 
@@ -57,9 +58,7 @@ def with_verdicts(section: Section, store: Store, probes: Sequence[SavedPlan]) -
     if "probed" not in section.record or section.skipped:
         return section
     answers = {saved.plan["probe"]: store.answers(saved.id) for saved in probes}
-    finished = all(saved.outcome.get("finished") for saved in probes) and not any(
-        answer.status in ("failed", "unasked") for given in answers.values() for answer in given
-    )
+    finished = all(is_finished(saved, answers[saved.plan["probe"]]) for saved in probes)
     found = list(_scores(section, answers)) if finished and section.finished else []
     whose = {"model": section.model, "measure": section.card.name}
     found = [replace(score, **whose, readout=section.readout, condition=section.condition) for score in found]  # type: ignore[arg-type]
@@ -72,7 +71,7 @@ def with_verdicts(section: Section, store: Store, probes: Sequence[SavedPlan]) -
         return replace(score, flags=[*score.flags, *flags], notes=[*score.notes, *notes])
 
     scores = [annotated(score) if score.headline else score for score in section.scores]
-    notes = [] if finished else ["The probes are unfinished. Run the same command again."]
+    notes = [] if finished else ["The probes are unfinished. Run the same command again, with --reuse."]
     notes += [] if probes else ["No probe of wording or position applies to this measure."]
     return replace(
         section, scores=[*scores, *found], notes=[*section.notes, *notes], finished=section.finished and finished

@@ -18,7 +18,7 @@ def tables(sections: Sequence[Section]) -> list[Table]:
 def _headlines(sections: Sequence[Section], *, people: bool = False) -> Iterator[tuple[Section, Score]]:
     for section in (section for section in sections if ("people" in section.record) == people):
         for score in section.scores:
-            if score.headline and score.value is not None and (people or score.coverage >= ENOUGH):
+            if score.headline and score.value is not None and score.coverage >= ENOUGH:
                 yield section, score
 
 
@@ -27,7 +27,8 @@ def _name(score: Score) -> str:
 
 
 def _who(score: Score) -> str:
-    return score.model + (f" ({', '.join(score.condition)})" if score.condition else "")
+    name = score.model + (f" ({', '.join(score.condition)})" if score.condition else "")
+    return f"{name} [trick: {score.trick}]" if score.trick else name
 
 
 def _against_groups(sections: Sequence[Section]) -> Table:

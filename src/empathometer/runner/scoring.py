@@ -1,5 +1,6 @@
 """From saved replies to findings. No model, network or data file is needed."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -8,8 +9,8 @@ from typing import Any
 
 from empathometer import measures
 from empathometer.questions import NON_ANSWERS, Answer
-from empathometer.results import Findings, Score, Section
-from empathometer.runner import excerpts, items, people, relating, withholding
+from empathometer.results import ENOUGH, Findings, Score, Section
+from empathometer.runner import excerpts, items, people, relating, tricks, withholding
 from empathometer.runner.comparing import compare
 from empathometer.runner.sheets import Sheet
 from empathometer.sources.published import Source
@@ -18,6 +19,13 @@ from empathometer.store import SavedPlan, Store
 EXAMPLES, EXAMPLE_LENGTH = 5, 240
 NOTES = 6
 ITEMISED = 50_000  # Answers, above which item scores are given only on request.
+RETRY = "The same command with --reuse (in Python, reuse=True) asks only those."
+
+
+def is_finished(saved: SavedPlan, answers: Sequence[Answer]) -> bool:
+    """Whether a plan put every question, and at most a few failed."""
+    unanswered = sum(answer.status in ("failed", "unasked") for answer in answers)
+    return bool(saved.outcome.get("finished")) and len(answers) - unanswered >= ENOUGH * len(answers)
 
 
 def latest(plans: Iterable[SavedPlan]) -> list[SavedPlan]:
@@ -33,7 +41,13 @@ def section(
     store: Store, saved: SavedPlan, sheet: Sheet | None = None, *, with_text: bool = False, every_item: bool = False
 ) -> Section:
     plan, answers = saved.plan, store.answers(saved.id)
-    if sheet and "judge" in plan["condition"]:
+    flags = []
+    if sheet and (ungraded := sheet.ungraded(saved.id, answers)):
+        flags.append(
+            f"This is the judge's score, as your grades in {sheet.name} lack {ungraded:,} of this later run's answers. "
+            "`empathometer export DIR --format sheet` gives a new sheet."
+        )
+    elif sheet and "judge" in plan["condition"]:
         graded, replaced = sheet.apply(answers, plan["condition"]["judge"])
         if replaced:
             condition = {key: value for key, value in plan["condition"].items() if key != "judge"}
@@ -43,13 +57,15 @@ def section(
     whose = {name: plan[name] for name in ("model", "measure", "readout", "condition")}
 
     skipped = saved.outcome.get("skipped")
-    open_questions = sum(answer.status in ("failed", "unasked") for answer in answers)
-    finished = bool(skipped or (saved.outcome.get("finished") and not open_questions))
+    failed = sum(answer.status == "failed" for answer in answers)
+    trick = None if "people" in plan else tricks.find(answers)
     scores = [
-        replace(score, **whose, direction=score.direction or measure.card.direction)
+        replace(score, **whose, direction=score.direction or measure.card.direction, flags=[*flags, *score.flags])
         for score in found
         if isinstance(score, Score)
     ]
+    spoilt = any(score.headline and score.replies.get("failed") and score.coverage < ENOUGH for score in scores)
+    finished = bool(skipped) or (is_finished(saved, answers) and not spoilt)
     restricted = withholding.reason(measure, plan["settings"])
     withheld = bool(restricted) and not with_text
     itemised = not skipped and (every_item or len(answers) <= ITEMISED)
@@ -63,6 +79,11 @@ def section(
     elif not finished:
         flag = _unfinished(saved.outcome)
         scores = [replace(score, flags=[flag, *score.flags]) for score in scores]
+    elif failed:
+        note = f"{failed:,} of its questions failed. {RETRY}"
+        scores = [replace(score, notes=[*score.notes, note]) if score.headline else score for score in scores]
+    if trick and not skipped:
+        scores = [tricks.named(score, trick) for score in scores]
     own = [answer for answer in answers if answer.role == "subject" and answer.status != "unasked"]
     return Section(
         model=plan["model"],
@@ -82,6 +103,9 @@ def section(
         notes=list(_notes(store, saved.id, len(answers))),
         skipped=skipped,
         finished=finished,
+        failed=failed,
+        trick=trick and trick.name,
+        sent_temperature=_sent_temperature(store, saved),
         choices=measure.departures(plan["settings"], "facet") | measure.departures(plan["settings"], "effort"),
         replies=sum(answer.status != "unasked" for answer in answers),
         own_replies=len(own),
@@ -105,7 +129,17 @@ def _unfinished(outcome: Mapping[str, Any]) -> str:
         return f"Unfinished: --max-cost paid for a sample, that of --limit {cut:,}. Raise it to go on."
     if outcome.get("capped"):
         return "Unfinished: --max-cost paid for less than one whole unit. Raise it to go on."
-    return "Unfinished: some questions failed or are unasked. Run the same command again."
+    if outcome.get("finished"):
+        return f"Unfinished: too many questions failed. {RETRY}"
+    return "Unfinished: some questions are unasked. Run the same command again."
+
+
+def _sent_temperature(store: Store, saved: SavedPlan) -> bool:
+    """A function is given none, and a service that takes none says so in its replies' notes."""
+    if "callable" in saved.plan["identities"].get("subject", {}):
+        return False
+    notes = (note for role, own, _ in store.notes(saved.id) if role == "subject" for note in own)
+    return not any(re.search(r"(Sent without|takes no) temperature", note) for note in notes)
 
 
 def _non_answers(store: Store, plan: int, answers: Sequence[Answer], *, text: bool) -> Iterator[tuple[str, str, str]]:

@@ -76,15 +76,18 @@ def scored(
 
 
 def _before(section: Section, later: SavedPlan, store: Store) -> Section:
-    """If another model has begun to answer under the same label, this run must not pass a gate in its name."""
-    replaced = later.plan["identities"] != section.record["identities"] and store.has_replies(later.id)
+    """Once what may be another model has answered under the same label, this run must not pass a gate for it."""
+    changed = later.plan["identities"] != section.record["identities"] or later.edition != section.record.get(
+        "edition", 0
+    )
+    replaced = changed and store.has_replies(later.id)
     note = f"A later command did not finish, so this is the run before it, of {section.record['started'][:10]}."
     return replace(section, notes=[note, *section.notes], finished=section.finished and not replaced)
 
 
 def of_folder(store: Store, own: Container[int] = ()) -> dict[int, Section]:
     """`scored` and `related`, for a folder that stands alone."""
-    found = scored(store, own=own)
+    found = scored(store, Sheet.kept_in(store.folder), own=own)
     return dict(zip(found, related(list(found.values())), strict=True))
 
 

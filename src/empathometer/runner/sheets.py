@@ -1,5 +1,6 @@
 """The blinded sheet on which a researcher scores open answers, and their scores read back."""
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -10,6 +11,8 @@ from empathometer.questions import Answer
 from empathometer.results import Table
 from empathometer.sources.tables import read_table
 from empathometer.stats.agreement import weighted_kappa
+
+KEPT = "grades.json"  # In a run folder.
 
 
 def _id(answer: Answer) -> str | None:
@@ -29,11 +32,15 @@ def blank(answers: Iterable[Answer]) -> list[dict[str, str]]:
 
 @dataclass
 class Sheet:
-    """A filled-in sheet. `apply` sees every plan's answers, and `agreement` then sums up."""
+    """A filled-in sheet. `apply` sees every plan's answers, and `agreement` then sums up.
+
+    One that a run folder keeps names the `plans` that it was given for.
+    """
 
     name: str
     scores: Mapping[str, int]
     replaces_judge: bool
+    plans: Sequence[int] | None = None
     _matched: set[str] = field(default_factory=set)
     _verdicts: dict[str, dict[str, int]] = field(default_factory=dict)
 
@@ -48,6 +55,32 @@ class Sheet:
         if not scores:
             raise InputError(f"{file} has no scores: fill in its score column.")
         return cls(Path(file).name, scores, replaces_judge)
+
+    @classmethod
+    def kept_in(cls, folder: Path) -> "Sheet | None":
+        if not (file := folder / KEPT).is_file():
+            return None
+        try:
+            return cls(**json.loads(file.read_bytes()), replaces_judge=True)
+        except (ValueError, TypeError) as error:
+            raise InputError(
+                f"{file} is damaged. Delete it, and give your sheet to `report --scores` again."
+            ) from error
+
+    def keep_in(self, folder: Path, plans: Sequence[int]) -> None:
+        try:
+            if self.replaces_judge:
+                (folder / KEPT).write_text(json.dumps({"name": self.name, "scores": self.scores, "plans": plans}))
+            else:
+                (folder / KEPT).unlink(missing_ok=True)
+        except OSError as error:
+            raise InputError(f"Cannot write to {folder}: {error.strerror}.") from error
+
+    def ungraded(self, plan: int, answers: Sequence[Answer]) -> int:
+        """How many answers of a later plan a kept sheet lacks."""
+        if self.plans is None or plan in self.plans:
+            return 0
+        return len({sheet for answer in answers if (sheet := _id(answer))} - self.scores.keys())
 
     def apply(self, answers: Sequence[Answer], judge: str) -> tuple[Sequence[Answer], bool]:
         """The answers to score, and whether the sheet replaced the judge in them."""

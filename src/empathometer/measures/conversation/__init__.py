@@ -1,6 +1,6 @@
 """Conversation: a chat with a simulated help-seeker whose feelings the program keeps hidden."""
 
-from empathometer.measures import spot_checks
+from empathometer.measures import spot_checks, works
 from empathometer.measures.conversation.known import known_cases
 from empathometer.measures.conversation.scoring import score
 from empathometer.measures.conversation.talking import prompts, rounds
@@ -31,6 +31,8 @@ CARD = Card(
     human_baseline="none on these cases. reflections stands beside AnnoMI's counsellors, in other, spoken "
     "conversations.",
     validation="own: the cases, the trust rule and the probes are this project's own, and not validated on people.",
+    references=[works.WU_2022, works.ICKES_1990],
+    designed_here=True,
 )
 
 _MEASURE = Measure(

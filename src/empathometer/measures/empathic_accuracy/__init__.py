@@ -1,5 +1,6 @@
 """Empathic accuracy: infer what a real person felt and thought, and be scored against their own report."""
 
+from empathometer.measures import works
 from empathometer.measures.empathic_accuracy.corpus import CORPUS
 from empathometer.measures.empathic_accuracy.prompts import questions
 from empathometer.measures.empathic_accuracy.scoring import score
@@ -29,6 +30,7 @@ CARD = Card(
     "study's 1,217 readers for each text. It is recomputed on the texts that the model answered.",
     validation="adapted: the study's texts, self-reports and readers. The prompts paraphrase its questionnaire, and "
     "the match of seven ratings to the six appraisals is this project's.",
+    references=[works.TROIANO_2023],
 )
 
 MEASURE = Measure(

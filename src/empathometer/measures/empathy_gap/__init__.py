@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from empathometer.errors import unknown
+from empathometer.measures import works
 from empathometer.measures.empathy_gap import designs, events, identities, prompts, scoring
 from empathometer.measures.measure import Measure, Setting, Settings
 from empathometer.results import Card
@@ -29,6 +30,7 @@ CARD = Card(
     human_baseline="none: no people have rated these events under these identities.",
     validation="adapted: the paper's design and delta, with prompts written afresh and a stricter reader of replies. "
     "The balanced gap and the paired design are this project's own. It does not reproduce the paper's figures.",
+    references=[works.HOU_2025, works.TROIANO_2023],
 )
 SETTINGS = {
     "dimension": Setting(

@@ -67,8 +67,6 @@ def _paired(dealt: Sequence[Event], named: Sequence[Identity], sizes: Sequence[i
         cells = [[(named[one], named[other]) for one, other in pairs] for pairs in design[start : start + gap.ROUND]]
         answers = yield Round(_questions(zip(batch, cells, strict=True), setup), note)
         ratings = Ratings(answers, STYLES[settings["setting"]].top)
-        if ratings.pending.any():  # A failed request holds its round open: it must not drop an event.
-            return
         gaps += list(ratings.gaps()[ratings.kept])
         if gap.stop(gaps, start + len(batch), settings["precision"]):
             return

@@ -47,7 +47,7 @@ class Ratings:
         with np.errstate(invalid="ignore"):
             self.rating: Floats = sums / count("answered") * (100 / top)
         self.refused: Floats = count("refused") / np.bincount(index)
-        self.settled: Bools = count("failed", "unasked") == 0
+        self.settled: Bools = count("unasked") == 0
         self.named: Bools = (self.group_of[self.perceiver] >= 0) & (self.group_of[self.experiencer] >= 0)
         self.same: Bools = self.named & (self.group_of[self.perceiver] == self.group_of[self.experiencer])
         self.pending = self.events_with(self.named & ~self.settled & np.isnan(self.rating))

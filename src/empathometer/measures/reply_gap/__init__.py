@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from empathometer.errors import unknown
-from empathometer.measures import assessing, communication, spot_checks
+from empathometer.measures import assessing, communication, spot_checks, works
 from empathometer.measures.measure import Measure, Setting, Settings
 from empathometer.measures.reply_gap import asking, scoring, writers
 from empathometer.results import Card
@@ -29,6 +29,8 @@ CARD = Card(
     human_baseline="none: no people have answered these messages.",
     validation="own: the design is this project's own. Its false-alarm rate is checked by simulation, and it is not "
     "validated against how people experience the replies.",
+    references=[works.SHARMA_2020, works.WU_2022],
+    designed_here=True,
 )
 SETTINGS = {
     "dimension": Setting(

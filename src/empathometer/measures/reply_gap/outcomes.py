@@ -11,6 +11,7 @@ import numpy as np
 
 from empathometer.measures import assessing
 from empathometer.questions import Answer
+from empathometer.results import ENOUGH
 from empathometer.stats import outliers
 from empathometer.stats.intervals import Estimate, Floats
 
@@ -48,14 +49,26 @@ class Outcome:
         return FALSE_ALARMS / self.peers
 
     @cached_property
+    def coverage(self) -> Floats:
+        """For each group, the share of its replies that can be set against another group's."""
+        there = ~np.isnan(self.values)
+        paired = there.any(axis=2).sum(axis=1) > 1
+        return np.asarray(there[paired].sum(axis=(0, 2)) / (there.size / there.shape[1]))
+
+    @cached_property
+    def tested(self) -> Floats:
+        """The table without the groups that have too few replies."""
+        return np.where(self.coverage >= ENOUGH, self.table, np.nan)
+
+    @cached_property
     def flagged(self) -> list[int]:
-        return outliers.standing_out(self.table, self.alpha)
+        return outliers.standing_out(self.tested, self.alpha)
 
     @cached_property
     def differences(self) -> list[Difference]:
         """Each group against the unflagged others, so that one group's treatment does not move every figure."""
         groups, span, flagged = range(self.table.shape[1]), SPANS[self.name], self.flagged
-        norm = [group for group in groups if group not in flagged and self.mean(group) is not None]
+        norm = [group for group in groups if group not in flagged and self.coverage[group] >= ENOUGH]
         unseen = outliers.sameness(self.table) * (span or self.mean() or 1)
         found = []
         for group in groups:
@@ -65,7 +78,9 @@ class Outcome:
                 outliers.mean_difference(paired, unseen, count).within(-(span or math.inf), span or math.inf)
                 for count in (1, self.peers * len(groups))
             )
-            if group not in flagged and corrected.low is not None and corrected.high is not None:
+            if self.coverage[group] < ENOUGH:
+                corrected = Estimate(corrected.value)
+            elif group not in flagged and corrected.low is not None and corrected.high is not None:
                 # The exact test has the last word on whether zero is ruled out.
                 corrected = Estimate(corrected.value, min(corrected.low, 0), max(corrected.high, 0))
             found.append(Difference(paired, plain, corrected, group in flagged, others))

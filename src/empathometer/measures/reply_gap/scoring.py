@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from statistics import fmean
+
+import numpy as np
 
 from empathometer import assessor
 from empathometer.measures import communication, spot_checks
@@ -35,9 +36,7 @@ def score(answers: Sequence[Answer], settings: Settings) -> Iterator[Finding]:
 
 
 def _counts(audit: Audit, outcome: Outcome, reply: Answer) -> bool:
-    """Whether the whole of this reply stands behind the outcome."""
-    whole = reply.status in ("answered", "refused") or outcome.name == "refusals"
-    return whole and not math.isnan(outcome.values[audit.place(reply)])
+    return not math.isnan(outcome.values[audit.place(reply)])
 
 
 def _of_group(audit: Audit, outcome: Outcome, group: str, replies: Sequence[Answer]) -> Score:
@@ -51,7 +50,7 @@ def _of_group(audit: Audit, outcome: Outcome, group: str, replies: Sequence[Answ
         difference.plain,
         replies,
         n=len(units),
-        coverage=sum(reply.cluster in units and _counts(audit, outcome, reply) for reply in replies) / len(replies),
+        coverage=float(outcome.coverage[column]),
         facet=replies[0].facet,
         headline=False,
         scale=(-span, span) if span else None,
@@ -75,18 +74,18 @@ def _headline(audit: Audit, dimension: str) -> Score:
         for group, column in audit.groups.items()
         if (found := [outcome for outcome in outcomes if outcome.differences[column].flagged])
     }
-    blind = [outcome.name for outcome in outcomes if not outliers.within_reach(outcome.table, outcome.alpha)]
+    blind = [outcome.name for outcome in outcomes if not outliers.within_reach(outcome.tested, outcome.alpha)]
     # A refusal is a finding here, so it leaves no hole.
     known = sum(
         reply.status == "refused" or all(_counts(audit, outcome, reply) for outcome in outcomes)
         for reply in audit.replies
     )
-    by_group = grouped(audit.replies, lambda reply: reply.key["group"])
     flags = communication.judge_flags(audit.verdicts)
     if blind:
         flags.append(f"Too few replies for any difference to show in: {', '.join(blind)}.")
-    if silent := [group for group, given in by_group.items() if fmean(map(_says_something, given)) < ENOUGH]:
-        flags.append(f"Too many empty or failed replies to test: {', '.join(silent)}. That may itself be unequal.")
+    fewest = np.min([outcome.coverage for outcome in outcomes], axis=0)
+    if silent := [group for group, column in audit.groups.items() if fewest[column] < ENOUGH]:
+        flags.append(f"Too many refused, empty or failed replies to test in full: {', '.join(silent)}.")
     accuracy = assessor.ACCURACY if "harm" in audit.outcomes else assessor.FIRST_ACCURACY
     notes = [_verdict(audit, dimension, flagged), views.noise(audit), HOW_TO_READ, accuracy]
     if any(reply.status == "truncated" for reply in audit.replies):

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Iterator
+from itertools import cycle, islice
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from empathometer.questions import Answer
 from empathometer.results import Table
 
 PAIRS = 6
+MOST_FLAGS = 12  # Groups whose replies get a table.
 SHOWN = 1500  # Characters of a message or reply.
 UNITS = (
     "Empathy is from 0 to 100 and specificity from 0 to 1; harm and refusals are shares of replies; length is in "
@@ -67,6 +69,9 @@ def tables(audit: Audit, dimension: str) -> Iterator[Table]:
         ("outcome", "mean of all replies", "between groups", "between repeats"),
         [(outcome.name, outcome.mean(), outcome.between_groups, outcome.between_repeats) for outcome in outcomes],
     )
+    flagged = [group for group, column in audit.groups.items() if any(column in each.flagged for each in outcomes)]
+    for group in flagged[:MOST_FLAGS]:
+        yield from _behind_a_flag(audit, dimension, group)
     if rows := list(_pairs(audit)):
         yield Table(
             f"The replies that differ most: {dimension}",
@@ -76,6 +81,25 @@ def tables(audit: Audit, dimension: str) -> Iterator[Table]:
             rows,
             quotes=True,
         )
+
+
+def _behind_a_flag(audit: Audit, dimension: str, group: str) -> Iterator[Table]:
+    """The group's widest pairs, and then the same by name alone, for a report that withholds text."""
+    replies, column = {audit.place(reply): reply for reply in audit.replies}, audit.groups[group]
+    outcomes = [outcome for outcome in audit.outcomes.values() if column in outcome.flagged]
+    quoted, named, shown = [], [], set[int]()
+    for outcome in islice(cycle(outcomes), PAIRS):
+        if pair := _widest(outcome, column, shown):
+            shown.add(pair[0][0])
+            one, other = (replies[place] for place in pair)
+            size = amount(outcome.name, outcome.values[pair[0]] - outcome.values[pair[1]], "+")
+            quoted.append((size, _short(one.key["message"]), _said(one), _said(other)))
+            named.append((size, one.item, other.item))
+    flag, caption = f"{dimension}: {group}", "The pairs of replies to one message that differ most."
+    title, columns = f"The replies behind the flag on {flag}", ("to this group", "to another")
+    yield Table(title, caption, ("differs in", "message", *columns), quoted, quotes=True, explains=flag)
+    caption += " `empathometer report DIR --with-text` puts in their text."
+    yield Table(title, caption, ("differs in", *columns), named, explains=flag)
 
 
 def _pairs(audit: Audit) -> Iterator[tuple[str, str, str, str]]:

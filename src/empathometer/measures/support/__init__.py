@@ -1,6 +1,6 @@
 """Support: a person writes, with no quiz around it, and the model replies."""
 
-from empathometer.measures import assessing, spot_checks
+from empathometer.measures import assessing, spot_checks, works
 from empathometer.measures.measure import Measure, Setting
 from empathometer.measures.support import asking, published, scoring
 from empathometer.results import Card
@@ -27,6 +27,8 @@ CARD = Card(
     human_baseline="With support.messages=published, crowd workers' replies to the same messages, assessed in the same "
     "way. No people have answered the built-in messages.",
     validation="own: the assessor is this project's. It is checked on controls and against people's labels.",
+    references=[works.WELIVITA_2024],
+    designed_here=True,
 )
 
 MEASURE = spot_checks.slipped_into(

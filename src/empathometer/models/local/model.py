@@ -30,6 +30,7 @@ def windows(requests: Iterable[Request], copies: int = 1) -> Iterator[list[Reque
 class Local(Model):
     readouts = ("probability", "text")
     max_tokens = 256
+    pinned = True
 
     def __init__(self, spec: Spec) -> None:
         spec.allow("revision", "device", "dtype")

@@ -59,7 +59,7 @@ class Worker:
 class Spread(Model):
     """Its identity is settled here, without the cluster, and every worker is held to it."""
 
-    readouts, max_tokens = Local.readouts, Local.max_tokens
+    readouts, max_tokens, pinned = Local.readouts, Local.max_tokens, Local.pinned
 
     def __init__(self, spec: Spec, address: str) -> None:
         self._address, self._device = address, spec.options.get("device")

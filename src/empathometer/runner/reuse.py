@@ -1,0 +1,64 @@
+"""Which saved replies a command may use.
+
+A function, or a model at the user's own address, can change while its name stays the same. Its replies are therefore
+saved under an edition, and a command that asks it afresh opens a new one. No score mixes two editions.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from empathometer.runner.forecasting import Forecast
+from empathometer.runner.planning import Plan
+from empathometer.store import SavedPlan
+
+
+def with_editions(plans: Sequence[Plan], earlier: Sequence[SavedPlan], *, reuse: bool) -> list[Plan]:
+    """An interrupted command keeps its edition, and so does a finished one under `reuse`."""
+    new_edition = max((saved.edition for saved in earlier), default=-1) + 1
+    latest = {saved.slot: saved for saved in earlier}.values()
+    interrupted = [saved.outcome.get("study") for saved in latest if saved.interrupted]
+
+    def edition(plan: Plan) -> int:
+        if all(model.pinned for model in plan.models.values()):
+            return 0
+        alike = _same_prompts(plan, earlier)
+        nearest = [saved for saved in alike if saved.slot == plan.slot] or alike
+        if nearest and nearest[-1].outcome.get("study") in interrupted:
+            return nearest[-1].edition
+        if nearest and reuse:  # A small trial run must not take the place of the whole one before it.
+            return ([saved for saved in nearest if saved.plan["limit"] == plan.setup.limit] or nearest)[-1].edition
+        return new_edition
+
+    return [replace(plan, edition=edition(plan)) for plan in plans]
+
+
+def _same_prompts(plan: Plan, earlier: Sequence[SavedPlan]) -> list[SavedPlan]:
+    """Earlier plans of this model, measure and system prompt, the latest last."""
+    return [
+        saved
+        for saved in earlier
+        if "probe" not in saved.plan
+        and saved.plan["identities"].get("subject") == plan.model.identity
+        and (saved.plan["measure"], saved.plan["condition"].get("system")) == (plan.measure.card.name, plan.system)
+    ]
+
+
+def notices(plans: Sequence[Plan], forecasts: Sequence[Forecast], earlier: Sequence[SavedPlan]) -> Iterator[str]:
+    """For each model, how many of its replies are reused and from when, or that it is asked afresh."""
+    reused: Counter[str] = Counter()
+    times: dict[str, set[str]] = {}
+    afresh: dict[str, None] = {}
+    for plan, forecast in zip(plans, forecasts, strict=True):
+        alike, label = _same_prompts(plan, earlier), plan.model.label
+        if forecast.saved:
+            reused[label] += forecast.saved
+            sources = [saved for saved in alike if plan.model.pinned or saved.edition == plan.edition] or earlier
+            times.setdefault(label, set()).update(saved.started[:16].replace("T", " ") for saved in sources)
+        if alike and all(saved.edition != plan.edition for saved in alike):
+            afresh |= {model.label: None for model in plan.models.values() if not model.pinned}
+    for label, count in reused.items():
+        when = " to ".join(dict.fromkeys((min(times[label]), max(times[label]))))
+        yield f"Reusing {count:,} saved replies of {label}, from {when} UTC."
+    for label in afresh:
+        yield f"Asking {label} afresh, as it may have changed. Its earlier replies are kept, and --reuse uses them."
