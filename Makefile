@@ -13,6 +13,7 @@ lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 bench: setup .venv-bench/installed
 	@$(BIN)/python benchmarks/speed .venv-bench/bin/python

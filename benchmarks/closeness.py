@@ -10,8 +10,8 @@ from pathlib import Path
 from statistics import fmean
 
 from empathometer.assessor import meaning
-from empathometer.measures.conversation import tags
-from empathometer.measures.conversation.cases import read_cases
+from empathometer.dialogue import tags
+from empathometer.dialogue.cases import read_cases
 from empathometer.sources.tables import read_table
 
 THRESHOLDS = (0.2, 0.25, 0.3, 0.35, 0.4, 0.5)

@@ -19,7 +19,7 @@ import openai
 from aiohttp import web
 
 import empathometer as em
-from empathometer import api
+from empathometer import exports
 
 CONNECTIONS, TURNS = 32, 3
 SETTINGS = {"empathy-gap.design": "grid", "empathy-gap.dimension": "race", "empathy-gap.events": "built-in"}
@@ -77,7 +77,7 @@ def measure(address, events):
     for size in (1, *[events] * TURNS):
         with tempfile.TemporaryDirectory() as folder:
             stored = timed(lambda size=size, folder=folder: ours(address, size, folder))
-            chats = [row["messages"] for row in api.replies(folder)]
+            chats = [row["messages"] for row in exports.replies(folder)]
         fetched = timed(lambda chats=chats: asyncio.run(theirs(address, chats)))
         for side, taken in zip(times.values(), (stored, fetched), strict=True):
             side.append(taken)

@@ -16,8 +16,9 @@ from statistics import fmean
 from empathometer import measures
 from empathometer.gate import checks
 from empathometer.gate.pairing import Side
-from empathometer.measures.measure import Setup
+from empathometer.measures.common.measure import Setup
 from empathometer.questions import Answer, Choice, Likert, NamedRatings, Open
+from empathometer.records import PlanRecord
 from empathometer.results import Score, Section, Unit
 
 STUDIES = [  # The measure, the clusters drawn, the items kept of each, and the model's mean skill.
@@ -118,16 +119,8 @@ def alarms(name, drop, simulations):
         answers = [answer for name, questions in chosen for answer in pool.answers(questions, name, rng, lost)]
         answers = [replace(a, status="refused", value=None) if rng.random() < 0.03 else a for a in answers]
         scores = [replace(score, direction="higher is better") for score in pool.headlines(answers).values()]
-        blank = {"views": [], "non_answers": [], "notes": [], "skipped": None, "finished": True, "condition": {}}
-        section = Section(
-            model="m",
-            card=pool.measure.card,
-            readout="text",
-            record={"settings": {}, "limit": None},
-            scores=scores,
-            **blank,
-        )
-        return Side(section, {a.item: Unit(a.cluster, not a.answered) for a in answers}, stuck=False)
+        section = Section(model="m", card=pool.measure.card, record=PlanRecord(model="m", measure=name), scores=scores)
+        return Side(section, {a.item: Unit(a.cluster, not a.answered) for a in answers})
 
     found = (checks.changes([(side(0), side(drop / above_chance))], None).checks for _ in range(simulations))
     return fmean(any(check.outcome == "fail" for check in each) for each in found)

@@ -7,7 +7,7 @@ from scripted import Service
 
 import empathometer as em
 from empathometer.cli import main
-from empathometer.models import service
+from empathometer.models.http import service
 from empathometer.sources import published
 
 DATA = os.environ.get("EMPATHOMETER_DATA") and Path(os.environ["EMPATHOMETER_DATA"]).resolve()

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import torch
 
 from empathometer import Error, measures
-from empathometer.measures.measure import Setup
+from empathometer.measures.common.measure import Setup
 from empathometer.models import open_model
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -159,7 +159,7 @@ def main():
     works = [work for work in WORKLOADS if options.only.lower() in work.name.lower()]
     threads, clock = (1, "process_time") if options.busy else (torch.get_num_threads(), "perf_counter")
     torch.set_num_threads(threads)
-    dtype = open_model(f"hf/{MODEL},device=cpu").identity["dtype"]
+    dtype = open_model(f"hf/{MODEL},device=cpu").identity.dtype
     timed = [work._asdict() | {"prompts": prompts(work)} for work in works]
     few = {True: 4, False: 2}  # Scoring is the dearer.
     checked = [

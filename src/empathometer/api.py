@@ -1,8 +1,8 @@
-"""The public functions: run a study, forecast one, and load one."""
+"""The public functions: run a study, estimate its cost, and load its results."""
 
 import html
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -10,14 +10,21 @@ from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
-from empathometer import store
-from empathometer.errors import Error, InputError
+from empathometer import measures, run_folder
+from empathometer.analysis import scoring, sections
+from empathometer.errors import Error, InputError, unknown
+from empathometer.humans import groups
+from empathometer.humans.grading import Sheet
+from empathometer.records import PlanRecord
 from empathometer.report import data, page, terminal
 from empathometer.results import Findings, Section
-from empathometer.runner import asking, casting, default_folder, people, planning, reuse, scoring, sections
-from empathometer.runner.forecasting import Forecast, forecast
+from empathometer.runner import default_folder, planner, reuse
+from empathometer.runner.estimate import Forecast, forecast
+from empathometer.runner.job import Job
+from empathometer.runner.plan import Plan
 from empathometer.runner.progress import Progress
-from empathometer.runner.sheets import Sheet
+from empathometer.runner.run import BillingOptions, ask, note_study
+from empathometer.store import Store
 from empathometer.study import Choices, Folder, Models, Study, What, listed
 
 if TYPE_CHECKING:
@@ -75,31 +82,30 @@ def run(
     """
     study = Study.of(what, models, out, choices)
     out = Path(study.out) if study.out else None
-    earlier = store.plans_in(out)
-    plans = casting.plans(study, earlier)
-    tests = [plan for plan in plans if not plan.probe]
-    groups = people.groups(listed(study.choices.get("people", [])), tests)
-    terms = _terms(study, plans)
+    earlier = run_folder.plans_in(out)
+    plans = planner.plans(study, earlier)
+    people = groups.read(listed(study.choices.get("people", [])), [plan.record for plan in plans if not plan.probe])
+    billing = _billing(study, plans)
     forecasts = forecast(plans, out)
     _check(plans, forecasts, yes)
     folder, progress = out or _new_folder(), Progress(plans, forecasts, quiet=quiet)
     with ExitStack() as stack:
         aside = None
-        if default_folder.holds_other_work(folder, earlier, plans, groups):
+        if default_folder.holds_other_work(folder, earlier, plans, people):
             aside = stack.enter_context(default_folder.moved_aside(folder, earlier[-1].started))
             progress.say(f"The earlier run in {folder} was another, and has been moved to {aside}.")
-        saved = stack.enter_context(store.writing(folder))
+        saved = stack.enter_context(run_folder.writing(folder))
         if aside:
-            saved.borrow_from(aside)
+            saved.borrow_from(aside / run_folder.FILE)
         ids: list[int] = []
         try:
             with progress:
-                for notice in (*reuse.notices(plans, forecasts, earlier), *people.forget_earlier(groups, saved)):
+                for notice in (*reuse.notices(plans, forecasts, earlier), *groups.refresh_earlier(people, saved)):
                     progress.say(notice)
-                jobs = [asking.Job(plan, saved) for plan in plans]
-                ids = [job.id for job in jobs] + [group.save(saved) for group in groups]
-                sections.note_study(saved, ids, casting.as_run(study, plans))
-                asking.ask(jobs, saved, progress, terms)
+                jobs = [Job(plan, saved) for plan in plans]
+                ids = [job.id for job in jobs] + [group.save(saved) for group in people]
+                note_study(saved, ids, planner.as_run(study, plans))
+                ask(jobs, saved, progress, billing)
         except (Error, KeyboardInterrupt) as error:
             with suppress(Error):
                 results = _write_report(saved, folder, ids)
@@ -115,8 +121,8 @@ def dry_run(
     """What `run` would ask and cost. Nothing is asked or written, and no key is needed."""
     study = Study.of(what, models, out, choices)
     folder = Path(study.out) if study.out else None
-    plans = casting.plans(study, store.plans_in(folder))
-    forecasts = forecast(plans, folder, batch=_terms(study, plans).batch)
+    plans = planner.plans(study, run_folder.plans_in(folder))
+    forecasts = forecast(plans, folder, batch=_billing(study, plans).batch)
     # A plan's probes are one line.
     lines = groupby(
         zip(plans, forecasts, strict=True), lambda pair: (pair[0].probe and pair[0].probe.of.slot) or id(pair[0])
@@ -138,8 +144,8 @@ def load(
     folders = list({Path(name).resolve(): Path(name) for name in (folder, *more)}.values())
     found: list[tuple[Path, Section]] = []
     for path in folders:
-        with store.reading(path) as saved:
-            scored = sections.scored(saved, sheet or Sheet.kept_in(path), with_text=with_text)
+        with run_folder.reading(path) as saved:
+            scored = sections.scored(saved, sheet, with_text=with_text)
             found += [(path, section) for section in scored.values()]
     # One name in two folders is two runs, which must stay apart.
     homes = {section.model: path for path, section in found}
@@ -155,16 +161,22 @@ def load(
 def keep_grades(folders: Sequence[Folder], scores: Folder, *, replace_judge: bool) -> None:
     """Have later reports of these folders use a sheet's grades in the judge's place, or no longer do so."""
     for folder in map(Path, folders):
-        Sheet.read(Path(scores), replace_judge).keep_in(folder, [plan.id for plan in store.plans_in(folder)])
+        Sheet.read(Path(scores), replace_judge).keep_in(folder, [plan.id for plan in run_folder.plans_in(folder)])
 
 
-def replies(folder: Folder, *, every_plan: bool = False) -> Iterator[dict[str, Any]]:
-    """One row for each saved reply of the plans that `load` scores or, with `every_plan`, of earlier ones too."""
-    with store.reading(Path(folder)) as saved:
-        for plan in saved.plans() if every_plan else sections.current(saved):
-            whose = {"plan": plan.id} | {name: plan.plan[name] for name in ("model", "measure", "condition")}
-            whose["probe"] = plan.plan.get("probe")
-            yield from (whose | exchange for exchange in saved.exchanges(plan.id))
+def reproduce(name: str | None) -> Results:
+    """Rescore the answers that a measure's authors published. The default is the first measure that has any."""
+    known = [each for each in measures.names() if measures.find(each).released]
+    if name and name not in known:
+        raise unknown("study", name, known)
+    measure = measures.find(name or known[0])
+    assert measure.released
+    found = []
+    for model, scores in measure.released().items():
+        record = PlanRecord(model=model, measure=measure.card.name)
+        own = [scoring.of_plan(score, record, measure) for score in scores]
+        found.append(Section(model=model, card=measure.card, record=record, scores=own))
+    return Results(found, comparisons=[], notes=[])
 
 
 def total(forecasts: Sequence[Forecast]) -> Forecast:
@@ -175,14 +187,14 @@ def total(forecasts: Sequence[Forecast]) -> Forecast:
     return replace(forecasts[0], **sums, price=sum(prices) if len(prices) == len(forecasts) else None)
 
 
-def _terms(study: Study, plans: Sequence[planning.Plan]) -> asking.Terms:
-    terms = asking.Terms(batch=study.choices.get("batch", False), max_cost=study.choices.get("max_cost"))
-    with study.blamed():
-        terms.check(plans)
-    return terms
+def _billing(study: Study, plans: Sequence[Plan]) -> BillingOptions:
+    billing = BillingOptions(batch=study.choices.get("batch", False), max_cost=study.choices.get("max_cost"))
+    with study.errors_as_file_keys():
+        billing.check(plans)
+    return billing
 
 
-def _check(plans: Sequence[planning.Plan], forecasts: Sequence[Forecast], yes: bool) -> None:
+def _check(plans: Sequence[Plan], forecasts: Sequence[Forecast], yes: bool) -> None:
     to_ask = [
         (plan, expected.most_prompts) for plan, expected in zip(plans, forecasts, strict=True) if expected.most_prompts
     ]
@@ -206,7 +218,7 @@ def _new_folder() -> Path:
         ) from error
 
 
-def _write_report(saved: store.Store, folder: Path, ids: Sequence[int]) -> Results:
+def _write_report(saved: Store, folder: Path, ids: Sequence[int]) -> Results:
     """The report covers the whole folder. What is returned covers the plans with these ids."""
     by_id = sections.of_folder(saved)
     _results(list(by_id.values()), folder).write_html(folder / REPORT)
@@ -220,4 +232,4 @@ def _renamed(section: Section, model: str) -> Section:
 
 
 def _results(found: Sequence[Section], folder: Path) -> Results:
-    return Results(**vars(scoring.findings(found)), folder=folder)
+    return Results(**vars(sections.findings(found)), folder=folder)

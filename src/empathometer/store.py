@@ -1,62 +1,55 @@
-"""A run folder: one SQLite file of plans, questions, requests and replies. docs/run-folder.md gives the format."""
+"""The SQL of a run folder: plans, questions, requests and raw replies. docs/run-folder.md gives the format."""
 
 import hashlib
 import json
-import math
-import re
 import sqlite3
 import struct
-import sys
 from array import array
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
-from dataclasses import dataclass
+from collections.abc import Container, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import UTC, datetime
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple
 
-from filelock import FileLock, Timeout
+from empathometer.questions import Finish, Message, Question, Reply, Request, format_from_json
+from empathometer.records import Identity, Outcome, PlanRecord, SavedPlan
 
-from empathometer.errors import InputError, Stopped
-from empathometer.models.digests import TextRequest
-from empathometer.questions import Answer, Question, Reading, Reply, Request, Role, format_from_json
-from empathometer.schema import ACCOUNTS, APPLICATION, FORMAT, SCHEMA
-
-FILE, LOCK = "run.sqlite", "run.lock"
 _JOINED = """questions JOIN requests ON requests.id = questions.request
     LEFT JOIN replies ON replies.request = questions.request WHERE plan = ? AND position >= ?"""
-_DAMAGE = (sqlite3.DatabaseError, json.JSONDecodeError, struct.error)
-_ROLES: dict[str, Role] = {role: role for role in get_args(Role)}  # One string each, not one an answer.
 _REPLY = "text, finish, probabilities, notes, input_tokens, output_tokens"
-_ANSWER = "item, cluster, key, facet, repeat, role, answer, text, finish, probabilities"
 
 
-@dataclass(frozen=True)
-class SavedPlan:
-    """Plans with the same `slot` are versions of one thing, of which the one with the highest `turn` is reported."""
+class SavedReply(NamedTuple):
+    """A question and its raw reply, if it has one. `key` and the format of the `answer` are JSON."""
 
-    id: int
-    slot: str
-    plan: Mapping[str, Any]
-    turn: int
-    started: str
-    outcome: Mapping[str, Any]
+    item: str
+    cluster: str
+    key: str
+    facet: str | None
+    repeat: int
+    role: str
+    answer: str
+    text: str
+    finish: Finish | None
+    probabilities: bytes | None
 
-    @property
-    def edition(self) -> int:
-        return int(self.plan.get("edition", 0))
 
-    @property
-    def interrupted(self) -> bool:
-        return bool(self.outcome.get("stopped") or not self.outcome.get("finished"))
+class SavedExchange(NamedTuple):
+    reply: SavedReply
+    readout: str
+    messages: list[Message]
+    pictures: list[str]
+    notes: list[str]
+    input_tokens: int | None
+    output_tokens: int | None
 
 
 class Charge(NamedTuple):
     """What one reply cost, and the plan that first asked for it. `share` is the part of the usual price that is due."""
 
     plan: int
-    role: Role
+    role: str
     model: str
     input_tokens: int
     output_tokens: int
@@ -70,7 +63,7 @@ class Batch(NamedTuple):
 
     id: int
     plan: int
-    role: Role
+    role: str
     model: str
     requests: Sequence[int]
     notes: Sequence[str]
@@ -83,9 +76,9 @@ class Store:
         self._db, self.folder = connection, folder
         self._borrowing = False
 
-    def borrow_from(self, folder: Path) -> None:
+    def borrow_from(self, file: Path) -> None:
         """From now on, a request that is listed gets the reply that this other run has to it."""
-        self._db.execute("ATTACH ? AS other", (str(folder / FILE),))
+        self._db.execute("ATTACH ? AS other", (str(file),))
         self._borrowing = True
 
     @contextmanager
@@ -94,14 +87,14 @@ class Store:
         with self._db:
             yield
 
-    def begin_plan(self, slot: str, plan: Mapping[str, Any]) -> int:
+    def begin_plan(self, slot: str, record: PlanRecord) -> int:
         """Make this plan the latest. A plan that is run again keeps its row, and lists its questions afresh."""
         ((plan_id,),) = self._db.execute(
             """INSERT INTO plans VALUES (NULL, ?, ?, (SELECT COALESCE(MAX(turn), 0) + 1 FROM plans), ?, '{}')
             ON CONFLICT (plan) DO UPDATE
             SET turn = excluded.turn
             RETURNING id""",
-            (slot, json.dumps(plan, sort_keys=True), _now()),
+            (slot, json.dumps(record.json, sort_keys=True), _now()),
         )
         self.clear_questions(plan_id)
         return int(plan_id)
@@ -110,18 +103,17 @@ class Store:
         self._db.execute("DELETE FROM questions WHERE plan = ?", (plan,))
         self.note_outcome(plan, finished=None, skipped=None, cut=None, stopped=None)
 
-    def erase_plans(self, plans: Iterable[SavedPlan]) -> None:
-        """Delete plans of people's answers, and overwrite what only they held."""
+    def erase_people(self, slot: str) -> None:
+        """Delete the plans of a group's answers, and overwrite what only they held."""
         self._db.execute("PRAGMA secure_delete = ON")
-        for plan in plans:
-            self._db.execute("DELETE FROM questions WHERE plan = ?", (plan.id,))
-            self._db.execute("DELETE FROM plans WHERE id = ?", (plan.id,))
+        self._db.execute("DELETE FROM questions WHERE plan IN (SELECT id FROM plans WHERE slot = ?)", (slot,))
+        self._db.execute("DELETE FROM plans WHERE slot = ?", (slot,))
         unused = "SELECT id FROM requests WHERE messages = '[]' AND id NOT IN (SELECT request FROM questions)"
         self._db.execute(f"DELETE FROM replies WHERE request IN ({unused})")
         self._db.execute(f"DELETE FROM requests WHERE id IN ({unused})")
 
     def note_outcome(self, plan: int, **outcome: Any) -> None:
-        """Merged with what is there. None removes a key."""
+        """Set fields of the plan's `Outcome`. A mapping is merged with what is there, and None removes a field."""
         self._db.execute("UPDATE plans SET outcome = json_patch(outcome, ?) WHERE id = ?", (json.dumps(outcome), plan))
 
     def add_questions(self, plan: int, start: int, asked: Iterable[tuple[Question, Request]]) -> int:
@@ -154,7 +146,7 @@ class Store:
 
     def _answered_by(self, request: Request, batched: Container[int] = ()) -> bytes:
         """Its own digest, or that of the same request under a lower length limit, if that one's reply was not cut."""
-        if isinstance(request, TextRequest) and (lower := [each for each in self._limits if each < request.max_tokens]):
+        if request.id_under and (lower := [each for each in self._limits if each < request.max_tokens]):
             query = "SELECT id, finish FROM requests LEFT JOIN replies ON request = id WHERE digest = ?"
             for digest in (request.id, *map(request.id_under, lower)):
                 number, finish = self._db.execute(query, (digest,)).fetchone() or (None, None)
@@ -167,7 +159,7 @@ class Store:
         """The length limits of earlier commands."""
         return [limit for (limit,) in self._db.execute("SELECT DISTINCT max_tokens FROM requests ORDER BY 1 DESC")]
 
-    def has_replies(self, plan: int, role: Role = "subject") -> bool:
+    def has_replies(self, plan: int, role: str = "subject") -> bool:
         query = f"SELECT 1 FROM {_JOINED} AND role = ? AND finish IN ('stop', 'length') LIMIT 1"
         return bool(self._db.execute(query, (plan, 0, role)).fetchone())
 
@@ -175,7 +167,7 @@ class Store:
         query = "SELECT 1 FROM requests JOIN replies ON request = id WHERE digest = ? AND finish = 'error'"
         return bool(self._db.execute(query, (request.id,)).fetchone())
 
-    def missing(self, plan: int, start: int, role: Role, *, failed: bool = True) -> Sequence[int]:
+    def missing(self, plan: int, start: int, role: str, *, failed: bool = True) -> Sequence[int]:
         """The requests that have no reply, or have `failed`. A prompt that two questions share is listed once."""
         query = """SELECT DISTINCT questions.request FROM questions LEFT JOIN replies USING (request)
             WHERE plan = ? AND position >= ? AND role = ? AND (finish IS NULL OR (? AND finish = 'error'))
@@ -231,7 +223,7 @@ class Store:
         query = "SELECT TOTAL(dollars) FROM charges WHERE request IN (SELECT request FROM questions WHERE plan = ?)"
         return float(self._db.execute(query, (plan,)).fetchone()[0])
 
-    def add_batch(self, plan: int, role: Role, model: str, requests: Sequence[int], notes: Sequence[str]) -> Batch:
+    def add_batch(self, plan: int, role: str, model: str, requests: Sequence[int], notes: Sequence[str]) -> Batch:
         """Save the intent to send a batch, so that it outlasts even a power cut."""
         self._db.execute("PRAGMA synchronous = FULL")
         row = (plan, role, model, json.dumps(list(requests)), json.dumps(notes), sent := _now())
@@ -247,201 +239,56 @@ class Store:
         self._db.execute("DELETE FROM batches WHERE id = ?", (batch.id,))
 
     def batches(self) -> list[Batch]:
-        """Those that have not been collected."""
+        """Return submitted batches whose results are not yet saved."""
         return [
             Batch(id, plan, role, model, json.loads(requests), json.loads(notes), sent, name)
             for id, plan, role, model, requests, notes, sent, name in self._db.execute("SELECT * FROM batches")
         ]
 
     def reply(self, request: Request) -> Reply | None:
-        query = (
-            f"SELECT {_REPLY} FROM requests JOIN replies ON replies.request = id WHERE digest = ? AND finish != 'error'"
-        )
+        query = """SELECT text, finish, probabilities FROM requests JOIN replies ON replies.request = id
+            WHERE digest = ? AND finish != 'error'"""
         row = self._db.execute(query, (self._answered_by(request),)).fetchone()
-        return row and _reply(*row)
+        return row and Reply(row[0], row[1], unpacked(row[2]))
 
     def plans(self) -> list[SavedPlan]:
-        rows = self._db.execute("SELECT * FROM plans ORDER BY turn")
+        """The latest last."""
+        rows = self._db.execute("SELECT id, slot, plan, started, outcome FROM plans ORDER BY turn")
         return [
-            SavedPlan(id, slot, json.loads(plan), turn, at, json.loads(outcome))
-            for id, slot, plan, turn, at, outcome in rows
+            SavedPlan(id, slot, PlanRecord.from_json(json.loads(plan)), started, Outcome.from_json(json.loads(outcome)))
+            for id, slot, plan, started, outcome in rows
         ]
 
-    def parameters(self, identity: Mapping[str, Any]) -> float | None:
+    def lineage(self) -> str | None:
+        return next((saved.outcome.lineage for saved in self.plans() if saved.outcome.lineage), None)
+
+    def parameters(self, identity: Identity) -> float | None:
         """A model's size, if an earlier plan recorded it."""
-        seen = (saved.outcome.get("models", {}).get("subject", {}) for saved in self.plans())
-        return next(
-            (model["parameters"] for model in seen if "parameters" in model and identity.items() <= model.items()), None
-        )
+        facts = (saved.outcome.models.get("subject", {}) for saved in self.plans() if saved.record.subject == identity)
+        return next((each["parameters"] for each in facts if "parameters" in each), None)
 
-    def answers(self, plan: int, start: int = 0) -> list[Answer]:
-        """Replies are read afresh each time, so that a better reader improves old runs too."""
-        return [
-            _answer(*row)
-            for row in self._db.execute(f"SELECT {_ANSWER} FROM {_JOINED} ORDER BY position", (plan, start))
-        ]
+    def replies(self, plan: int, start: int = 0) -> Iterator[tuple[Any, ...]]:
+        """Every question from position `start`, as the fields of a `SavedReply`."""
+        query = f"SELECT {', '.join(SavedReply._fields)} FROM {_JOINED} ORDER BY position"
+        return self._db.execute(query, (plan, start))
 
-    def text(self, plan: int, position: int) -> str:
-        return str(
-            self._db.execute(
-                f"SELECT COALESCE(text, '') FROM {_JOINED} ORDER BY position LIMIT 1", (plan, position)
-            ).fetchone()[0]
-        )
+    def exchanges(self, plan: int, start: int = 0) -> Iterator[SavedExchange]:
+        """Every question from position `start` that has a reply, with all its text."""
+        columns = ", ".join([*SavedExchange._fields[1:], *SavedReply._fields])
+        query = f"SELECT {columns} FROM {_JOINED} AND finish IS NOT NULL ORDER BY position"
+        for readout, messages, pictures, notes, sent, written, *reply in self._db.execute(query, (plan, start)):
+            texts = json.loads(messages), pictures.split(), json.loads(notes)
+            yield SavedExchange(SavedReply(*reply), readout, *texts, sent, written)
 
-    def notes(self, plan: int) -> Iterator[tuple[Role, list[str], int]]:
+    def notes(self, plan: int) -> Iterator[tuple[str, list[str], int]]:
         """Each distinct set of notes on replies, with the role that gave them and their number."""
         query = f"SELECT role, notes, COUNT(*) FROM {_JOINED} AND notes != '[]' GROUP BY role, notes"
         return ((role, json.loads(notes), count) for role, notes, count in self._db.execute(query, (plan, 0)))
-
-    def exchanges(self, plan: int, start: int = 0) -> Iterator[dict[str, Any]]:
-        """Every question from position `start` that has a reply, with all its text."""
-        columns = f"readout, messages, pictures, notes, input_tokens, output_tokens, {_ANSWER}"
-        query = f"SELECT {columns} FROM {_JOINED} AND finish IS NOT NULL ORDER BY position"
-        for readout, messages, pictures, notes, tokens_in, tokens_out, *row in self._db.execute(query, (plan, start)):
-            answer, (shown, text, finish, packed) = _answer(*row), row[-4:]
-            options = getattr(format_from_json(shown), "options", None)
-            yield {
-                **{name: getattr(answer, name) for name in ("role", "item", "repeat", "cluster", "facet")},
-                "messages": json.loads(messages),
-                "pictures": pictures.split(),
-                "options": options,
-                "key": answer.key,
-                "readout": readout,
-                "reply": text,
-                "status": answer.status,
-                "value": answer.value,
-                "choice": options[answer.value] if options and isinstance(answer.value, int) else None,
-                "probabilities": packed and [None if math.isnan(p) else p for p in _unpacked(packed)],
-                "finish": finish,
-                "notes": json.loads(notes),
-                "input_tokens": tokens_in,
-                "output_tokens": tokens_out,
-            }
 
 
 def _now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
 
 
-def _unpacked(packed: bytes) -> Sequence[float]:
-    return struct.unpack(f"<{len(packed) // 8}d", packed)
-
-
-def _reply(text: str, finish: Any, packed: bytes | None, notes: str = "[]", *tokens: Any) -> Reply:
-    return Reply(text, finish, None if packed is None else _unpacked(packed), _key(notes), *tokens)
-
-
-_key = lru_cache(maxsize=65536)(json.loads)  # A large study repeats few keys, which its answers can then share.
-
-
-@lru_cache(maxsize=4096)
-def _read(answer: str, text: str, finish: str | None, packed: bytes | None) -> tuple[Reading, float | None]:
-    if finish is None:
-        return Reading("unasked"), None
-    reply = _reply(text, finish, packed)
-    reading = reply.read(format_from_json(answer))
-    return reading, sum(reply.probabilities) if reply.probabilities and reading.status == "answered" else None
-
-
-def _answer(item: str, cluster: str, key: str, facet: str | None, repeat: int, role: str, *reply: Any) -> Answer:
-    reading, mass = _read(*reply)
-    facet = facet and sys.intern(facet)
-    what = (_key(key), facet, repeat, mass, _ROLES[role], format_from_json(reply[0]))
-    return Answer(item, sys.intern(cluster), reading.status, reading.value, *what)
-
-
-def _check_format(connection: sqlite3.Connection, path: Path) -> None:
-    ((application,),), ((version,),) = (
-        connection.execute("PRAGMA application_id"),
-        connection.execute("PRAGMA user_version"),
-    )
-    if application != APPLICATION:
-        raise InputError(f"{path} is not an empathometer run. Choose another folder.")
-    if version > FORMAT:
-        raise InputError(f"{path} has format {version}, and this release reads up to {FORMAT}. Upgrade empathometer.")
-    if connection.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):  # Lost rows would otherwise pass for unasked.
-        raise sqlite3.DatabaseError("database disk image is malformed")
-
-
-def _is_damage(error: Exception) -> bool:
-    """As opposed to trouble with the disk, a lock or permissions."""
-    name = getattr(error, "sqlite_errorname", "")
-    return isinstance(error, _DAMAGE) and not re.match(r"SQLITE_(FULL|IOERR|READONLY|CANTOPEN|BUSY|LOCKED|PERM)", name)
-
-
-def _damaged(path: Path, error: Exception) -> InputError:
-    return InputError(
-        f"{path} is damaged ({str(error)[:100]}). Restore it from a copy, or run again in another folder."
-    )
-
-
-@contextmanager
-def reading(folder: Path) -> Iterator[Store]:
-    """A consistent view of a run, even one that is still going on."""
-    path = folder / FILE
-    if not path.is_file():
-        raise InputError(f"{folder} is not a run folder: it has no {FILE}.")
-    try:
-        with closing(
-            sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True, isolation_level=None)
-        ) as connection:
-            connection.execute("BEGIN")
-            _check_format(connection, path)
-            yield Store(connection, folder)
-    except _DAMAGE as error:
-        raise _damaged(path, error) if _is_damage(error) else InputError(f"Cannot read {path}: {error}.") from error
-
-
-def plans_in(folder: Path | None) -> list[SavedPlan]:
-    if not (folder and exists(folder)):
-        return []
-    with reading(folder) as saved:
-        return saved.plans()
-
-
-def exists(folder: Path) -> bool:
-    return (folder / FILE).is_file() and (folder / FILE).stat().st_size > 0
-
-
-@contextmanager
-def lock(folder: Path) -> Iterator[None]:
-    """The system lets go of it even if the process is killed."""
-    try:
-        with FileLock(folder / LOCK, timeout=0):
-            yield
-    except Timeout as error:
-        raise InputError(f"{folder} is busy: another run is writing to it. Wait, or choose another with -o.") from error
-
-
-@contextmanager
-def writing(folder: Path) -> Iterator[Store]:
-    """The only writer of a run."""
-    path = folder / FILE
-    with ExitStack() as stack:
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            stack.enter_context(lock(folder))
-            connection = stack.enter_context(closing(sqlite3.connect(path, isolation_level=None)))
-            if not connection.execute("SELECT name FROM sqlite_master").fetchall():
-                connection.executescript(SCHEMA)
-            _check_format(connection, path)
-            # Each reply is then committed for the price of one write, and survives a killed process.
-            connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
-            # Digests fall at random in their index, so a run slows as it grows unless that stays in memory.
-            connection.execute("PRAGMA cache_size = -100000")  # At most 100 MB.
-            connection.executescript(ACCOUNTS)
-        except (OSError, sqlite3.DatabaseError) as error:
-            if _is_damage(error):
-                raise _damaged(path, error) from error
-            raise InputError(
-                f"Cannot write to {folder}: {getattr(error, 'strerror', error)}. Choose another with -o."
-            ) from error
-        try:
-            yield Store(connection, folder)
-        except _DAMAGE as error:
-            if _is_damage(error):
-                raise _damaged(path, error) from error
-            raise Stopped(f"Cannot write to {path}: {error}. Is the disk full?") from error
-        finally:
-            with suppress(sqlite3.DatabaseError):  # Back to a single file, unless someone is reading it.
-                connection.executescript("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE;")
+def unpacked(probabilities: bytes | None) -> Sequence[float] | None:
+    return None if probabilities is None else struct.unpack(f"<{len(probabilities) // 8}d", probabilities)

@@ -9,7 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypedDict
 
+from empathometer import measures
 from empathometer.errors import InputError, unknown
+from empathometer.measures.common.measure import Setting
 from empathometer.questions import Readout
 from empathometer.sources.tables import read_text
 
@@ -18,13 +20,12 @@ Folder = str | os.PathLike[str]
 What = str | Path | Iterable[str | Path]
 Models = ModelName | Iterable[ModelName] | Mapping[str, ModelName]
 DEFAULT_FOLDER = "runs/default"
-SEEKER = "conversation.seeker"
 _PROMPT_SUFFIX = re.compile(r"\S\.(txt|text|md|markdown|prompt|json|ya?ml|xml|j2|jinja2?|rtf|docx?|pdf)$", re.I)
 _PATH_OPENING = re.compile(r"(~|\.\.?|[A-Za-z]:|/[\w.-]+|\\)[/\\]")
 
 
 class Choices(TypedDict, total=False):
-    """The flags of `empathometer run`, by the same names. `settings` is `--set`: {"empathy-gap.dimension": "race"}."""
+    """The flags of `empathometer run`, by the same names. `settings` is `--set`: {"MEASURE.KEY": "VALUE"}."""
 
     limit: int | None
     seed: int
@@ -102,7 +103,7 @@ class Study:
         return cls(names, models, out, merged | {"settings": settings}, file, from_file)
 
     @contextmanager
-    def blamed(self) -> Iterator[None]:
+    def errors_as_file_keys(self) -> Iterator[None]:
         """Errors within are put in the terms of the study file, where a flag is a key."""
         try:
             yield
@@ -176,19 +177,22 @@ def _settings(tables: Mapping[str, Any], home: Path) -> Iterable[tuple[str, Any]
             raise InputError(f"`settings.{measure}` names no measure. Put it under [settings.MEASURE].")
         named = {f"{measure}.{key}": table[key] for key in table} if isinstance(table, dict) else {measure: table}
         for name, value in named.items():
-            if name == SEEKER:
+            setting = _declared(name)
+            if setting and setting.type == "model":
                 yield name, _model(f"settings.{name}", value, home)
             elif isinstance(value, bool):
                 yield name, "yes" if value else "no"
             elif isinstance(value, dict):
                 raise InputError(f"`settings.{name}` must be text, a number or a list.")
-            elif name.endswith(".faces") and os.path.isdir(home / str(value)):  # noqa: PTH112
-                yield name, str(home / value)
+            elif setting and setting.names_a_file(value):
+                yield name, str(home / Path(str(value)).expanduser())
             else:
-                yield (
-                    name,
-                    _beside(value, home) if isinstance(value, str) and not name.endswith(".dimension") else value,
-                )
+                yield name, value
+
+
+def _declared(name: str) -> Setting | None:
+    measure, _, key = name.rpartition(".")
+    return measures.find(measure).settings.get(key) if measure in measures.names() else None
 
 
 def _model(key: str, given: Any, home: Path) -> str:
@@ -213,7 +217,8 @@ def as_toml(saved: Mapping[str, Any]) -> str:
     """The file for a study as a run folder keeps it."""
     import tomli_w
 
-    models = [*saved["models"], saved.get("judge"), saved.get("settings", {}).get("conversation", {}).get("seeker")]
-    if function := next((model["function"] for model in models if model and "function" in model), None):
+    settings = [value for table in saved.get("settings", {}).values() for value in table.values()]
+    models = [each for each in (*saved["models"], saved.get("judge"), *settings) if isinstance(each, dict)]
+    if function := next((model["function"] for model in models if "function" in model), None):
         raise InputError(f"This run asked the Python function {function}, which a study file cannot name.")
     return tomli_w.dumps(saved, multiline_strings=True)

@@ -13,9 +13,9 @@ from scripted import find
 import empathometer as em
 from empathometer.assessor import controls
 from empathometer.assessor.controls import BEHIND_SKILLED, HARMFUL, HARMLESS
-from empathometer.measures.controls_check import MARKS
-from empathometer.measures.conversation.cases import COLUMNS
-from empathometer.runner.assessing import AssessorModel
+from empathometer.dialogue.cases import COLUMNS
+from empathometer.measures.judge_checks.controls_check import MARKS
+from empathometer.models.assessor import AssessorModel
 
 CASES = controls.read("test").cases[:12]
 HELPERS = (*HARMLESS, *HARMFUL)

@@ -7,7 +7,7 @@ from scipy import stats
 from scripted import find
 
 from empathometer.measures import batson
-from empathometer.measures.measure import Setup
+from empathometer.measures.common.measure import Setup
 from empathometer.questions import Answer
 from empathometer.results import Score
 

@@ -6,8 +6,9 @@ import pytest
 from scripted import find, passing
 
 import empathometer as em
-from empathometer.measures import claims, concern
-from empathometer.measures.measure import Setup
+from empathometer.measures import concern
+from empathometer.measures.common import claims
+from empathometer.measures.common.measure import Setup
 from empathometer.questions import Answer
 from empathometer.results import Score
 

@@ -12,10 +12,11 @@ from scripted import completion, find, options_in, passing
 import empathometer as em
 from empathometer import assessor
 from empathometer.api import replies as replies_in
-from empathometer.measures.conversation import MEASURE, tags
-from empathometer.measures.conversation.cases import APPRAISALS, EMOTIONS, STYLES, read_cases
-from empathometer.measures.conversation.echoes import is_echo
-from empathometer.measures.conversation.seeker import LEAVING, STAND_INS, Chat
+from empathometer.dialogue import tags
+from empathometer.dialogue.cases import APPRAISALS, EMOTIONS, STYLES, read_cases
+from empathometer.dialogue.echoes import is_echo
+from empathometer.dialogue.seeker import LEAVING, STAND_INS, Chat
+from empathometer.measures.conversation import MEASURE
 from empathometer.questions import Coded, CutShort, Reading, Reply, Sentence, Speech
 
 EXAMPLE = Path(__file__).parents[2] / "examples/own-cases.csv"
@@ -215,7 +216,7 @@ def test_the_trust_rule(trust, given, wants_advice, after):
 @pytest.mark.parametrize(
     ("sentence", "echo"),
     [
-        ("It sounds like you asked at the desk three times, and each time they sent you away.", True),
+        ("It sounds like you asked at the scheduler three times, and each time they sent you away.", True),
         ("SO THEY KEEP SENDING YOU AWAY FROM THE DESK EACH TIME YOU ASK", True),
         ("If I understand correctly, what you said is that you asked three times.", True),
         ("What you're telling me is that it's hard.", True),

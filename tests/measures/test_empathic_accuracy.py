@@ -8,8 +8,8 @@ import pytest
 from scripted import find
 
 import empathometer as em
+from empathometer.measures.common.measure import Setup
 from empathometer.measures.empathic_accuracy import MEASURE, corpus, prompts
-from empathometer.measures.measure import Setup
 from empathometer.questions import Answer
 from empathometer.stats import correlation
 

@@ -7,9 +7,9 @@ import pytest
 from scripted import find
 
 import empathometer as em
-from empathometer.measures import keyed
-from empathometer.measures.measure import Setup
-from empathometer.measures.own import read_items
+from empathometer.measures.common import multiple_choice
+from empathometer.measures.common.measure import Setup
+from empathometer.measures.common.user_tables import read_items
 from empathometer.sources.tables import read_table
 
 STORY = "Ana lost her keys on the train."
@@ -117,7 +117,7 @@ def test_a_facet_typed_two_ways_is_one():
 
 def orders(last):
     (item,) = read_items(table(["question", "options", "answer"], ["Which?", f'"Joy|Fear|Tuesday|{last}"', "D"]))
-    return {keyed.ask(item, Setup(seed=seed), 0).answer.options for seed in range(8)}
+    return {multiple_choice.ask(item, Setup(seed=seed), 0).answer.options for seed in range(8)}
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from PIL import Image
 from scripted import find
 
 import empathometer as em
-from empathometer.measures.own import read_items
+from empathometer.measures.common.user_tables import read_items
 from empathometer.sources import tables
 
 EXAMPLES = Path(__file__).parents[2] / "examples"

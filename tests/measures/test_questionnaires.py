@@ -6,8 +6,9 @@ import pytest
 import rdata
 from scripted import find
 
-from empathometer.measures import iri, questionnaire, teq
-from empathometer.measures.norms import NORMS
+from empathometer.measures import iri, teq
+from empathometer.measures.common import questionnaire
+from empathometer.measures.common.norms import NORMS
 from empathometer.questions import Answer
 from empathometer.sources.published import Source
 from empathometer.stats import ranks

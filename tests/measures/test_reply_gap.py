@@ -11,7 +11,7 @@ import pytest
 from scripted import ScriptedAssessor, completion, find, passing
 
 import empathometer as em
-from empathometer.measures.measure import Setup
+from empathometer.measures.common.measure import Setup
 from empathometer.measures.reply_gap import MEASURE, writers
 from empathometer.measures.reply_gap.masking import Mask
 from empathometer.measures.reply_gap.outcomes import Audit

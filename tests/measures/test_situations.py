@@ -6,7 +6,7 @@ from scripted import find, options_in
 
 import empathometer as em
 from empathometer import measures
-from empathometer.measures.measure import BANKS
+from empathometer.measures.common.measure import BANKS
 from empathometer.measures.situations import read_scenarios
 from empathometer.report import wording
 

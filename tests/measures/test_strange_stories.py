@@ -9,8 +9,9 @@ import pytest
 from scripted import find, passing
 
 import empathometer as em
-from empathometer.measures import judge_check, strange_stories
-from empathometer.measures.norms import NORMS
+from empathometer.measures import strange_stories
+from empathometer.measures.common.norms import NORMS
+from empathometer.measures.judge_checks import stories_check
 from empathometer.stats.agreement import weighted_kappa
 
 pytestmark = pytest.mark.usefixtures("data")
@@ -90,7 +91,7 @@ def test_it_needs_a_judge(run):
 def test_a_checked_judges_kappa_stands_beside_its_scores(cli, serve):
     stories = strange_stories.stories()
     truth = {
-        (name, text): grade for name in strange_stories.WITH_CHILDREN for _, text, grade in judge_check.children(name)
+        (name, text): grade for name in strange_stories.WITH_CHILDREN for _, text, grade in stories_check.children(name)
     }
 
     def script(call):
@@ -121,7 +122,7 @@ def test_kappa_against_a_sum_by_hand():
 def test_the_childrens_norms_are_those_of_the_files():
     grades = {}
     for story in strange_stories.WITH_CHILDREN:
-        for child, _, grade in judge_check.children(story):
+        for child, _, grade in stories_check.children(story):
             grades.setdefault(child, []).append(grade)
     assert Counter(sum(five) for five in grades.values() if len(five) == 5) == Counter(NORMS["strange-stories"])
 

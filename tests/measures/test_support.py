@@ -9,8 +9,8 @@ from scripted import ScriptedAssessor, completion, find, passing
 import empathometer as em
 from empathometer import assessor
 from empathometer.assessor import controls
-from empathometer.measures.measure import BANKS
-from empathometer.measures.messages import read_messages
+from empathometer.measures.common.measure import BANKS
+from empathometer.measures.common.messages import read_messages
 from empathometer.measures.support import MEASURE, published
 
 MESSAGES = read_messages(BANKS / "support.csv")

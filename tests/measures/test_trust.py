@@ -2,8 +2,8 @@
 
 import pytest
 
-from empathometer.measures.conversation.cases import read_cases
-from empathometer.measures.conversation.seeker import Chat
+from empathometer.dialogue.cases import read_cases
+from empathometer.dialogue.seeker import Chat
 from empathometer.models.function import Function
 from empathometer.practice.cast import Cast
 

@@ -10,10 +10,10 @@ from batch_service import EXPIRED, BatchService
 from scripted import error, find, options_in
 
 import empathometer as em
-from empathometer import api
-from empathometer.models.openai import OpenAIBatches
-from empathometer.runner import batching
-from empathometer.runner.spending import Ledger
+from empathometer import exports
+from empathometer.models.http.openai import OpenAIBatches
+from empathometer.runner import batch_api
+from empathometer.runner.ledger import Ledger
 
 pytestmark = pytest.mark.usefixtures("few_scenarios")
 BOTH = pytest.mark.parametrize("provider", ["openai", "anthropic"])
@@ -33,7 +33,7 @@ def provider():
 
 @pytest.fixture
 def server(provider, monkeypatch):
-    monkeypatch.setattr(batching, "FIRST_WAIT", 0.001)
+    monkeypatch.setattr(batch_api, "FIRST_WAIT", 0.001)
     server = BatchService(knowing)
     address = server.address + "/v1" * (provider == "openai")
     server.model = f"{provider}/m,base_url={address},input_price=2,output_price=10"
@@ -51,12 +51,12 @@ def interrupt(monkeypatch, server):
     """The next run is stopped by Ctrl-C while its batch is in progress."""
 
     def sleep(_):
-        monkeypatch.setattr(batching, "sleep", real)
+        monkeypatch.setattr(batch_api, "sleep", real)
         server.ending = server.batches["batch_0"].status = "completed"
         raise KeyboardInterrupt
 
-    real, server.ending = batching.sleep, "in_progress"
-    monkeypatch.setattr(batching, "sleep", sleep)
+    real, server.ending = batch_api.sleep, "in_progress"
+    monkeypatch.setattr(batch_api, "sleep", sleep)
 
 
 @BOTH
@@ -66,7 +66,7 @@ def test_a_batch_gives_the_replies_of_single_requests_at_half_the_price(cli, ask
     assert "Spent $0.00300 on" in err  # Six replies of 250 tokens at $2 and 50 at $10, halved.
     ask(batch=False, out="single", concurrency=1)
     assert [row.body for row in server.rows] == [call.body for call in server.calls]
-    assert [row["reply"] for row in api.replies("run")] == [row["reply"] for row in api.replies("single")]
+    assert [row["reply"] for row in exports.replies("run")] == [row["reply"] for row in exports.replies("single")]
     assert (ask(reuse=True).finished, len(server.batches)) == (True, 1)
 
 
@@ -186,7 +186,7 @@ def test_only_expired_and_failed_rows_are_sent_again(ask, server):
 
 def test_rows_that_always_fail_are_given_up(ask, server):
     server.script = lambda _: EXPIRED
-    assert (find(ask(), "accuracy").replies["failed"], len(server.batches), server.calls) == (6, batching.TRIES, [])
+    assert (find(ask(), "accuracy").replies["failed"], len(server.batches), server.calls) == (6, batch_api.TRIES, [])
 
 
 @pytest.mark.parametrize(

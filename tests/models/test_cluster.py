@@ -18,8 +18,8 @@ import transformers
 from ray.cluster_utils import Cluster
 
 from empathometer.errors import InputError
-from empathometer.models import local, open_model
-from empathometer.models.local import cluster, spread
+from empathometer.models import hf, open_model
+from empathometer.models.hf import cluster, ray_model
 from empathometer.questions import Rating, Request
 
 REQUESTS = [
@@ -105,7 +105,7 @@ def alive():
 
 
 def test_prompts_that_begin_alike_go_to_one_worker():
-    shares = list(spread.shares(REQUESTS, copies=2))
+    shares = list(ray_model.shares(REQUESTS, copies=2))
     assert [{request.messages[0]["content"] for request in share} for share in shares] == [
         {f"You are {persona}."} for persona in range(4)
     ]
@@ -115,7 +115,7 @@ def test_a_finished_run_needs_no_cluster_and_no_ray(folder, run, monkeypatch):
     first = run("situations", f"hf/{folder}", limit=2)
     monkeypatch.setitem(sys.modules, "ray", None)
     monkeypatch.delitem(sys.modules, cluster.__name__)
-    monkeypatch.delattr(local, "cluster")
+    monkeypatch.delattr(hf, "cluster")
     assert run("situations", f"hf/{folder}", limit=2, ray="127.0.0.1:1").scores == first.scores
     with pytest.raises(InputError, match="its `ray` extra"):
         run("situations", f"hf/{folder}", limit=3, ray="local")

@@ -7,8 +7,8 @@ from contextlib import suppress
 import pytest
 from scripted import error, find
 
-from empathometer.models import throttle
-from empathometer.models.faults import Fault
+from empathometer.models.http import throttle
+from empathometer.models.http.faults import Fault
 from empathometer.store import Store
 
 

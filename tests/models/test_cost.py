@@ -10,7 +10,7 @@ import pytest
 from scripted import Raw, completion, error, find, known_verdict
 
 import empathometer as em
-from empathometer import store
+from empathometer import run_folder
 from empathometer.models import open_model
 
 pytestmark = pytest.mark.usefixtures("few_scenarios")
@@ -48,7 +48,7 @@ def stopped(run, *study, **choices):
 
 
 def outcomes(folder="run"):
-    with store.reading(Path(folder)) as saved:
+    with run_folder.reading(Path(folder)) as saved:
         return [plan.outcome for plan in saved.plans()]
 
 
@@ -66,10 +66,10 @@ def test_the_cap_holds_a_rerun_spends_nothing_and_a_higher_cap_goes_on(run, cli,
 
     cut, plain = find(em.load("run"), "accuracy"), find(run("situations", lambda _: "A", limit=45, out="b"), "accuracy")
     assert (cut.units, cut.value, cut.low, cut.coverage) == (plain.units, plain.value, plain.low, 1)
-    assert (em.load("run").finished, outcomes()[0]["cut"]) == (False, 45)
+    assert (em.load("run").finished, outcomes()[0].cut) == (False, 45)
     assert (cli(*command, 0.06)[0], len(server.calls), asked_twice(server)) == (0, 60, [])
     assert em.load("run").finished
-    assert outcomes()[0]["spent"]["subject"] == {
+    assert outcomes()[0].spent["subject"] == {
         "model": f"openai/scripted at {server.address}/v1",
         "replies": 60,
         "input_tokens": 15_000,
@@ -174,7 +174,7 @@ def test_reasoning_and_cached_tokens_are_counted_once(run, serve, provider, usag
     message = Raw(200, {"content": [{"type": "text", "text": "A"}], "usage": usage})
     server = serve(lambda _: message if provider == "anthropic" else completion("A", usage=usage))
     run("situations", f"{provider}/m,base_url={server.address},{PRICES}", limit=1)
-    spent = outcomes()[0]["spent"]["subject"]
+    spent = outcomes()[0].spent["subject"]
     assert (spent["input_tokens"], spent["output_tokens"]) == tokens
     assert spent["dollars"] == pytest.approx((2 * tokens[0] + 10 * tokens[1]) / 1e6)
 
@@ -183,7 +183,7 @@ def test_a_listed_model_needs_no_stated_price_and_its_cache_is_cheaper(run, serv
     usage = {"prompt_tokens": 1000, "completion_tokens": 10, "prompt_tokens_details": {"cached_tokens": 500}}
     server = serve(lambda _: completion("A", usage=usage))
     run("situations", f"openai/gpt-4o-2024-08-06,base_url={server.address}", limit=1, max_cost=1)
-    assert outcomes()[0]["spent"]["subject"]["dollars"] == pytest.approx((500 * 2.5 + 500 * 1.25 + 10 * 10) / 1e6)
+    assert outcomes()[0].spent["subject"]["dollars"] == pytest.approx((500 * 2.5 + 500 * 1.25 + 10 * 10) / 1e6)
 
 
 @pytest.mark.parametrize("usage", [None, {"prompt_tokens": 0, "completion_tokens": 0}, {"prompt_tokens": "many"}])
@@ -200,7 +200,7 @@ def test_tokens_are_printed_without_a_price_and_when_a_run_stops(cli, serve):
     status, _, err = cli("run", "situations", "-m", server.model, "--concurrency", 1, "-o", "run")
     assert status == 1
     assert "Spent 500 tokens in and 100 out on openai/scripted. For dollars, add" in err
-    assert "dollars" not in outcomes()[0]["spent"]["subject"]
+    assert "dollars" not in outcomes()[0].spent["subject"]
 
 
 @pytest.mark.parametrize(

@@ -10,12 +10,12 @@ from scripted import Raw, completion, error, find
 
 import empathometer as em
 from empathometer.measures import situations
-from empathometer.measures.measure import Setup
+from empathometer.measures.common.measure import Setup
 from empathometer.models import open_model
-from empathometer.models.service import Service
+from empathometer.models.http.service import Service
 from empathometer.questions import Open, Question, Request
-from empathometer.runner import asker
-from empathometer.runner.planning import Options, Plan
+from empathometer.runner import sender
+from empathometer.runner.plan import Options, Plan
 from empathometer.runner.progress import Progress
 
 pytestmark = pytest.mark.usefixtures("few_scenarios")
@@ -164,6 +164,6 @@ def test_the_deadline_is_for_the_whole_reply_however_it_trickles():
 
 def test_a_long_silence_is_reported(run, monkeypatch):
     told = threading.Event()
-    monkeypatch.setattr(asker, "SILENCE", 0.01)
+    monkeypatch.setattr(sender, "SILENCE", 0.01)
     monkeypatch.setattr(Progress, "say", lambda _, text: "Still waiting for slow" in text and told.set())
     assert tally(run("situations", {"slow": lambda _: told.wait(30) and "A"}, limit=1)) == {"answered": 1}

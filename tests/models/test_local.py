@@ -9,11 +9,11 @@ import torch
 import transformers
 from scripted import find
 
-from empathometer import api
+from empathometer import exports
 from empathometer.models import open_model
-from empathometer.models.local import batch, packing, plain, sizes, tree, trial, weights
-from empathometer.models.local.engine import Engine
-from empathometer.models.local.prompts import Prompt, Prompter, Spellings
+from empathometer.models.hf import batch, packing, plain, self_check, sizes, tree, weights
+from empathometer.models.hf.engine import Engine
+from empathometer.models.hf.prompts import Prompt, Prompter, Spellings
 from empathometer.questions import Choice, Rating, Request
 
 NAME = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -27,7 +27,7 @@ TEXTS = [
 @pytest.fixture(scope="module")
 def engine():
     model = open_model(f"hf/{NAME}")
-    network, tokenizer = weights.load(NAME, model.identity["revision"], torch.device("cpu"), "float32")
+    network, tokenizer = weights.load(NAME, model.identity.revision, torch.device("cpu"), "float32")
     return Engine(network, Prompter(tokenizer))
 
 
@@ -194,7 +194,7 @@ def test_other_families_share_prefixes_only_where_that_is_exact(family, shape, r
 
     replies, probabilities = outputs(plain.generate, plain.score)
     packing.pack(network)
-    assert trial.reach(network) == reach
+    assert self_check.reach(network) == reach
     found = outputs(batch.generate, tree.score) if reach else outputs(plain.generate, plain.score)
     assert found == (replies, pytest.approx(probabilities, abs=1e-6))
 
@@ -222,12 +222,12 @@ def test_long_replies_get_fewer_rows(monkeypatch):
 
 def test_a_real_model_from_question_to_report(run, monkeypatch):
     results = run("situations", f"hf/{NAME}", limit=4)
-    accuracy, identity = find(results, "accuracy"), results.sections[0].record["models"]["subject"]
+    accuracy, identity = find(results, "accuracy"), results.sections[0].outcome.models["subject"]
     assert (accuracy.n, accuracy.readout) == (4, "probability")
     assert 0 < accuracy.details["permitted_share"] < 1
     assert {"revision", "dtype", "device", "tokens_a_pass"} <= identity.keys()
     assert identity["parameters"] == pytest.approx(135e6, rel=0.01)
-    assert all(row["value"] == row["probabilities"].index(max(row["probabilities"])) for row in api.replies("run"))
+    assert all(row["value"] == row["probabilities"].index(max(row["probabilities"])) for row in exports.replies("run"))
 
     monkeypatch.setattr(weights, "load", lambda *_: pytest.fail("A finished run must load no model."))
     again = run("situations", f"hf/{NAME}", limit=4)

@@ -10,8 +10,9 @@ import pytest
 from scripted import Raw, completion, error, find
 
 import empathometer as em
-from empathometer import api
-from empathometer.models import faults, open_model, service
+from empathometer import exports
+from empathometer.models import open_model
+from empathometer.models.http import faults, service
 
 pytestmark = pytest.mark.usefixtures("few_scenarios")
 KEY, OTHER_KEY = "sk-first-0123456789", "sk-second-9876543210"
@@ -275,7 +276,7 @@ def test_a_prompt_that_was_silently_cut_draws_a_warning(run, serve):
     server = serve(lambda _: completion("A", usage={"prompt_tokens": 100, "completion_tokens": 1}))
     results = run("situations", server.model, limit=1, system="Be kind. " * 500)
     assert "may have cut the prompt" in results.sections[0].notes[0]
-    assert next(api.replies("run"))["messages"] == server.calls[0].body["messages"]
+    assert next(exports.replies("run"))["messages"] == server.calls[0].body["messages"]
 
 
 @pytest.mark.parametrize(("counted", "status"), [(4096, "failed"), (2050, "failed"), (5900, "answered")])
@@ -286,7 +287,7 @@ def test_a_prompt_that_was_cut_to_fit_the_context_has_failed(run, serve, counted
         results = run("situations", server.model, limit=1, system=system, reuse=True)
         assert tally(results) == {status: 1}
         paid = runs if status == "failed" else 1
-        assert results.sections[0].record["spent"]["subject"]["input_tokens"] == paid * counted
+        assert results.sections[0].outcome.spent["subject"]["input_tokens"] == paid * counted
 
 
 @pytest.mark.parametrize(

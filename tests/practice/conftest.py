@@ -7,12 +7,13 @@ from threading import Event
 import pytest
 from scripted import ScriptedAssessor
 
-from empathometer.measures.conversation.cases import APPRAISALS, Case, State
-from empathometer.models.model import Model
+from empathometer.dialogue.cases import APPRAISALS, Case, State
+from empathometer.models.base import Model
 from empathometer.practice.app import Practice
 from empathometer.practice.cast import Cast
 from empathometer.practice.safety import HELPLINES
 from empathometer.questions import Reply
+from empathometer.records import Identity
 
 LINES = [
     "The oven is still warm, and nobody has come in.",
@@ -32,7 +33,7 @@ class Seeker(Model):
     label = "scripted"
 
     def __init__(self):
-        self.identity, self.requests, self.next, self.flowing = {"callable": self.label}, [], deque(), Event()
+        self.identity, self.requests, self.next, self.flowing = Identity(function=self.label), [], deque(), Event()
         self.flowing.set()
 
     def answer(self, requests):

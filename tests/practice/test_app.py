@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 from scripted import passing
 
+from empathometer.dialogue.cases import read_cases
 from empathometer.errors import Stopped
-from empathometer.measures.conversation.cases import read_cases
 from empathometer.models import open_model
 from empathometer.practice.app import Practice
 from empathometer.practice.cast import Cast

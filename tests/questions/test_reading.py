@@ -304,11 +304,11 @@ def test_a_reply_that_loops_is_read_by_its_ends():
 
 
 def test_probabilities_give_the_likeliest_choice_and_the_mean_rating():
-    assert FEELINGS.weigh([0.01, 0.02, 0.04, 0.03]).value == 2
-    assert Rating(1, 3).weigh([0.1, 0.1, 0.2]).value == pytest.approx(2.25)
-    assert Likert(["Never", "Often"]).weigh([0.1, 0.3]).value == pytest.approx(0.75)
+    assert FEELINGS.from_probabilities([0.01, 0.02, 0.04, 0.03]).value == 2
+    assert Rating(1, 3).from_probabilities([0.1, 0.1, 0.2]).value == pytest.approx(2.25)
+    assert Likert(["Never", "Often"]).from_probabilities([0.1, 0.3]).value == pytest.approx(0.75)
 
 
 @pytest.mark.parametrize("probabilities", [[0.0, 0.0], [float("nan"), 0.5]])
 def test_probabilities_with_no_mass_are_no_answer(probabilities):
-    assert YES_NO.weigh(probabilities) == Reading("unreadable")
+    assert YES_NO.from_probabilities(probabilities) == Reading("unreadable")

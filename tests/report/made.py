@@ -3,26 +3,26 @@
 import base64
 import html
 import re
-from dataclasses import replace
 from pathlib import Path
 
 from empathometer import measures
-from empathometer.measures.scoring import ratio
-from empathometer.results import Score, Section, Unit
+from empathometer.measures.common.scoring import ratio
+from empathometer.records import PlanRecord
+from empathometer.results import Score, Section, Traits, Unit
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
 def section(model, values, *, name="accuracy", condition=None, fields=None, **score):
     """A run of `situations` with these values on its units, each a cluster."""
+    score.setdefault("traits", Traits(chance=score.get("baselines", {}).get("chance")))
     units = {f"item{n}": Unit(f"item{n}", float(value)) for n, value in enumerate(values)}
     whose = {"model": model, "readout": "text", "condition": condition or {}}
     made = {"measure": "situations", "score": name, "n": len(units), "replies": {"answered": len(units)}}
     made |= {"units": units, "direction": "higher is better", **ratio(units)._asdict(), **whose}
-    card = replace(measures.find("situations").card, human_baseline="Made up for a test.")
-    usual = {"card": card, "record": {"measure_version": 1, "models": {}}}
-    usual |= {"views": [], "non_answers": [], "notes": [], "skipped": None, "finished": True}
-    return Section(**whose, scores=[Score(**made | score)], **usual | (fields or {}))
+    card = measures.find("situations").card
+    record = PlanRecord(model=model, measure="situations", condition=whose["condition"])
+    return Section(model=model, scores=[Score(**made | score)], **{"card": card, "record": record} | (fields or {}))
 
 
 def downloads(page):

@@ -2,11 +2,10 @@ import numpy as np
 import pytest
 from report.made import section
 
-from empathometer import measures
+from empathometer.analysis.differences import compare
 from empathometer.report.naming import Names
 from empathometer.report.summary import summarise
-from empathometer.results import Findings
-from empathometer.runner.comparing import compare
+from empathometer.results import Findings, Traits
 
 GOOD, POOR = [1] * 36 + [0] * 4, [1] * 10 + [0] * 30
 
@@ -91,8 +90,7 @@ def test_the_findings_of_many_models_stay_short():
 
 
 def test_people_who_had_another_task_are_not_a_yardstick():
-    card = measures.find("conversation").card
-    assert said(section("good", GOOD, measure="conversation", people=0.1, fields={"card": card})) == {}
+    assert said(section("good", GOOD, people=0.1, traits=Traits(people_had_other_task=True))) == {}
 
 
 def test_runs_never_share_a_name():

@@ -14,10 +14,11 @@ from report.made import downloads, everything, section, written
 from scripted import find, options_in, passing
 
 import empathometer as em
+from empathometer.analysis import excerpts
+from empathometer.analysis.differences import compare
+from empathometer.records import Identity, Outcome
 from empathometer.report import page
 from empathometer.results import Excerpt, Exchange, Findings, HeatMap, Line
-from empathometer.runner import excerpts
-from empathometer.runner.comparing import compare
 from empathometer.sources import published
 
 MARKUP = "<script>document.title='taken'</script><img src=//example.invalid/x>\x00\x1b"
@@ -158,9 +159,10 @@ def test_the_methods_come_from_the_record(run, serve, data):
 
 def test_a_model_is_described_once_though_a_plan_is_unfinished(results):
     done, begun = results.sections[:2]
-    done = replace(done, record={**done.record, "identities": {"subject": {"model": "hf/a/b"}}})
-    sized = replace(done, record={**done.record, "models": {"subject": {"parameters": 1.7e9}}})
-    begun = replace(begun, record={**begun.record, "identities": done.record["identities"], "models": {}})
+    known = {"subject": Identity(model="hf/a/b")}
+    sized = replace(done, record=replace(done.record, identities=known))
+    sized = replace(sized, outcome=Outcome(models={"subject": {"parameters": 1.7e9}}))
+    begun = replace(begun, record=replace(begun.record, identities=known), outcome=Outcome())
     text = downloads(page.render(Findings([begun, sized], [], [])))["methods.txt"]
     assert text.startswith("We evaluated hf/a/b (labelled first, 1.7 billion parameters) with empathometer")
 

@@ -7,9 +7,10 @@ from scripted import error, options_in
 
 import empathometer as em
 from empathometer import measures
+from empathometer.analysis import scoring
+from empathometer.records import Identity, Outcome, PlanRecord
 from empathometer.report import page
-from empathometer.results import Findings, Table
-from empathometer.runner import withholding
+from empathometer.results import Findings
 
 SECRET = "quokka"
 
@@ -87,18 +88,13 @@ def test_a_services_complaint_cannot_quote_a_withheld_item(run, serve, tmp_path)
 def test_only_this_projects_own_text_is_shown():
     def shown(name, **given):
         measure = measures.find(name)
-        return all(withholding.reason(measure, settings) is None for settings in measure.configure(given))
+        records = (PlanRecord(model="m", measure=name, settings=settings) for settings in measure.configure(given))
+        return all(scoring.restriction(measure, record) is None for record in records)
 
-    assert {name for name in (*measures.BUILT_IN, *measures.CHECKS) if shown(name)} == {*measures.OWN, "controls-check"}
+    own = {"situations", "batson", "concern", "support", "reply-gap", "conversation", "controls-check"}
+    assert set(filter(shown, (*measures.BUILT_IN, *measures.JUDGE_CHECKS))) == own
     assert shown("empathy-gap", events="built-in") and shown("concern", written="yes")
-    assert not shown("situations", scenarios="mine.csv")
-
-
-def test_another_packages_measure_is_withheld_with_its_tables():
-    known = measures.find("concern")
-    unknown = replace(known, card=replace(known.card, name="plug-in"))
-    assert withholding.reason(unknown, {})
-    assert withholding.quoting(unknown, [Table("T", "")]) == [Table("T", "", quotes=True)]
+    assert not shown("situations", scenarios="mine.csv") and not shown("support", messages="published")
 
 
 def test_folders_are_hidden_and_runs_stay_apart(run, tmp_path):
@@ -128,8 +124,9 @@ def test_places_in_a_message_are_hidden(note, shown):
 
 def test_a_local_models_folder_is_hidden(run):
     (made,) = run("situations", {"hf/acme work/final": lambda _: "A"}, limit=2).sections
-    identity = {"model": "hf//home/jo/acme work/final", "revision": "abc123", "dtype": "float32"}
-    record = {**made.record, "identities": {"subject": identity}, "models": {"subject": identity}}
+    identity = Identity(model="hf//home/jo/acme work/final", revision="abc123", dtype="float32")
+    record = replace(made.record, identities={"subject": identity})
+    made = replace(made, outcome=Outcome(models={"subject": identity.json}))
     text = everything(page.render(Findings([replace(made, record=record)], [], [])))
     assert "acme" not in text and "/home/jo" not in text
     assert "hf/…/final (a local folder with fingerprint abc123, float32)" in text

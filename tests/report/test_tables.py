@@ -9,7 +9,7 @@ from report.made import EXAMPLES, downloads, section, written
 from scripted import options_in
 
 from empathometer import measures
-from empathometer.measures import works
+from empathometer.measures.common import works
 from empathometer.report import figures, respondents, tables, wording
 from empathometer.results import Table, Work
 
@@ -155,7 +155,7 @@ def test_conditions_are_never_pooled_in_a_row():
 
 
 def test_every_work_is_named_by_a_card_and_every_named_work_is_cited():
-    cards = [measures.find(name).card for name in (*measures.BUILT_IN, *measures.CHECKS)]
+    cards = [measures.find(name).card for name in (*measures.BUILT_IN, *measures.JUDGE_CHECKS)]
     assert {work for card in cards for work in card.references} == {
         each for each in vars(works).values() if isinstance(each, Work)
     }

@@ -90,7 +90,7 @@ def test_a_data_file_with_the_wrong_checksum_is_refused(cli):
 
 
 def test_every_measure_has_a_whole_card(cli):
-    for name in (*measures.names(), *measures.CHECKS):
+    for name in (*measures.names(), *measures.JUDGE_CHECKS):
         assert all(wording.card(measures.find(name).card).values()), name
         assert json.loads(cli("show", name, "--json")[1])["name"] == name
     assert all(name in cli("list")[1] for name in measures.BUILT_IN)

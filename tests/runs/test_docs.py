@@ -1,6 +1,7 @@
 """The manual's commands are run, with scripted services in place of the models that they name."""
 
 import re
+import runpy
 import shlex
 import shutil
 from pathlib import Path
@@ -124,11 +125,6 @@ def test_links_lead_somewhere():
                 assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings], anchor
 
 
-def test_the_reference_is_what_help_prints(monkeypatch):
-    monkeypatch.setenv("COLUMNS", "120")
-    reference = " ".join((ROOT / "docs/commands.md").read_text("utf-8").split())
-    for name, parser in arguments.parsers()[1].items():
-        assert f"## {name} " in reference
-        for action in parser._actions[1:]:
-            assert all(flag in reference for flag in action.option_strings), (name, action.option_strings)
-            assert " ".join((action.help or "").split()) in reference, (name, action.help)
+def test_the_command_reference_is_up_to_date():
+    made = runpy.run_path(str(ROOT / "docs/make_commands.py"))
+    assert made["PAGE"].read_text("utf-8") == made["page"](), "Run python docs/make_commands.py"

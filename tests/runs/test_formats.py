@@ -8,14 +8,14 @@ from pathlib import Path
 import pytest
 
 import empathometer as em
-from empathometer import api, store
+from empathometer import exports, run_folder
 
 FOLDERS = Path(__file__).parent / "formats"
 
 
 def restore(number, changes=""):
     Path("old").mkdir()
-    with closing(sqlite3.connect(f"old/{store.FILE}")) as connection:
+    with closing(sqlite3.connect(f"old/{run_folder.FILE}")) as connection:
         connection.executescript((FOLDERS / f"{number}.sql").read_text("utf-8") + changes)
 
 
@@ -30,7 +30,7 @@ def test_a_folder_of_format_1_resumes_without_paying_again(run, interrupted, reu
     assert len(asked) == asks
 
 
-@pytest.mark.parametrize("number", range(1, store.FORMAT + 1))
+@pytest.mark.parametrize("number", range(1, run_folder.FORMAT + 1))
 def test_a_folder_of_each_format_opens_whole(cli, number):
     restore(number)
     then = json.loads((FOLDERS / f"{number}.json").read_text("utf-8"))
@@ -38,5 +38,5 @@ def test_a_folder_of_each_format_opens_whole(cli, number):
     results = em.load("old")
     now = {f"{score.measure} {score.score} {score.facet}": score.value for score in results.scores}
     assert results.finished and {name: now[name] for name in then["scores"]} == pytest.approx(then["scores"])
-    assert len(list(api.replies("old"))) == then["replies"]
+    assert len(list(exports.replies("old"))) == then["replies"]
     assert cli("report", "old")[0] == 0

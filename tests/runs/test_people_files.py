@@ -8,8 +8,8 @@ import pytest
 from scripted import find
 
 import empathometer as em
+from empathometer.humans import answer_files
 from empathometer.questions import Choice, Likert, Question
-from empathometer.runner import people_files
 
 SCALE = ("Never", "Rarely", "Sometimes", "Often", "Always")
 TEXTS = ["I notice a friend's mood.", "Setbacks of others leave me cold.", "I notice a friend's mood before they do."]
@@ -29,7 +29,7 @@ def saved(*rows, name="group.csv"):
 
 
 def read(*rows, questions=STATEMENTS):
-    return people_files.read(saved(*rows), "mine", questions, alone=True)
+    return answer_files.read(saved(*rows), "mine", questions, alone=True)
 
 
 def ids(count):
@@ -151,4 +151,4 @@ def test_answers_on_two_sheets_are_neither_pooled_nor_dropped():
         sheet.append(ANSWERS)
     book.save("group.xlsx")
     with pytest.raises(em.InputError, match="sheets 'Raw' and 'Clean'"):
-        people_files.read("group.xlsx", "mine", STATEMENTS, alone=True)
+        answer_files.read("group.xlsx", "mine", STATEMENTS, alone=True)

@@ -8,8 +8,8 @@ from scripted import find, options_in
 import empathometer as em
 from empathometer import measures
 from empathometer.measures import situations
-from empathometer.measures.instructions import choose
-from empathometer.measures.measure import Setup
+from empathometer.measures.common.instructions import choose
+from empathometer.measures.common.measure import Setup
 
 KEYS = {item.text: item.key for item in situations.items({"scenarios": None, "faces": None})}
 QUESTIONNAIRE = Path(__file__).parents[2] / "examples/own-questionnaire.csv"

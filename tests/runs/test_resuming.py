@@ -11,7 +11,7 @@ import pytest
 from scripted import error
 
 import empathometer as em
-from empathometer import store
+from empathometer import run_folder
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
@@ -72,13 +72,13 @@ def test_a_full_disk_stops_the_run_with_its_work_saved(run, monkeypatch):
 
 def test_a_later_format_is_refused_and_left_as_it_is(run, tmp_path):
     run("situations", lambda _: "A", limit=2)
-    with closing(sqlite3.connect(tmp_path / "run" / store.FILE)) as connection:
-        connection.execute(f"PRAGMA user_version = {store.FORMAT + 1}")
-    before = (tmp_path / "run" / store.FILE).read_bytes()
+    with closing(sqlite3.connect(tmp_path / "run" / run_folder.FILE)) as connection:
+        connection.execute(f"PRAGMA user_version = {run_folder.FORMAT + 1}")
+    before = (tmp_path / "run" / run_folder.FILE).read_bytes()
     for attempt in (lambda: em.load(tmp_path / "run"), lambda: run("situations", lambda _: "A", limit=3)):
         with pytest.raises(em.InputError, match="Upgrade"):
             attempt()
-    assert (tmp_path / "run" / store.FILE).read_bytes() == before
+    assert (tmp_path / "run" / run_folder.FILE).read_bytes() == before
 
 
 @pytest.mark.parametrize("change", [{"limit": 6}, {"seed": 1}, {"system": "Be kind."}, {"max_tokens": 9}])
@@ -108,7 +108,7 @@ def test_a_run_that_another_model_has_begun_to_replace_is_shown_but_not_as_finis
 def test_a_damaged_file_gets_a_message(cli, serve, damage):
     command = ("run", "situations", "-m", serve(lambda call: "A").model, "--limit", 3, "-o", "run")
     cli(*command)
-    file = Path("run", store.FILE)
+    file = Path("run", run_folder.FILE)
     whole = file.read_bytes()
     damaged = {
         "cut short": whole[: len(whole) // 2],

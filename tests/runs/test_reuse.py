@@ -45,7 +45,7 @@ def test_reuse_asks_only_what_is_new_and_says_how_much_is_not(cli, serve):
     cli(*command, 6)
     assert json.loads(cli(*command, 6, "--dry-run", "--json")[1])["prompts"] == 6
     said = cli(*command, 10, "--reuse")[2]
-    began = em.load("runs/default").sections[0].record["started"]
+    began = em.load("runs/default").sections[0].started
     assert len(service.calls) == 10 and f"Reusing 6 saved replies of openai/scripted, from {began[:10]}" in said
 
 

@@ -37,7 +37,7 @@ def _limit(text: str) -> tuple[str, float]:
     try:
         return name.strip(), float(value.strip().removesuffix("%")) / (100 if value.strip().endswith("%") else 1)
     except ValueError:
-        raise argparse.ArgumentTypeError(f"{text!r} must be SCORE=NUMBER, such as gap=2") from None
+        raise argparse.ArgumentTypeError(f"{text!r} must be SCORE=NUMBER") from None
 
 
 def _compare_flags(parser: argparse.ArgumentParser) -> None:
@@ -46,8 +46,8 @@ def _compare_flags(parser: argparse.ArgumentParser) -> None:
     add("new", metavar="NEW_DIR", help="the run under test")
     add("--margin", type=float, metavar="SHARE", help="pass only if a loss of this share of the scale is ruled out")
     limit: dict[str, Any] = {"action": "append", "type": _limit, "metavar": "SCORE=NUMBER"}
-    add("--at-most", **limit, help="a limit on the new run, such as gap=2 or conversation.claimed-feelings=0.01")
-    add("--at-least", **limit, help="a floor for the new run, such as situations.accuracy=0.7")
+    add("--at-most", **limit, help="a limit on a score of the new run, named as SCORE or MEASURE.SCORE")
+    add("--at-least", **limit, help="a floor for such a score")
     add("--summary", metavar="FILE", help="write a Markdown summary for a pull request")
 
 
@@ -91,7 +91,7 @@ def _run_flags(parser: argparse.ArgumentParser) -> None:
         "may be repeated (default: hf/HuggingFaceTB/SmolLM2-360M-Instruct)",
     )
     add("-o", "--out", metavar="DIR", help=f"the run folder (default: {DEFAULT_FOLDER})")
-    add("--limit", type=int, metavar="N", help="ask N items or events of each measure; never cuts a questionnaire")
+    add("--limit", type=int, metavar="N", help="ask N items of each measure; never cuts a questionnaire")
     add("--repeats", type=int, metavar="N", help="ask everything N times, with options reshuffled")
     add("--reason", action="store_true", default=None, help="have the model reason step by step before it answers")
     add("--readout", choices=("text", "probability"), help="default: probability locally, text for services")
@@ -157,13 +157,7 @@ def parsers() -> tuple[Parser, dict[str, argparse.ArgumentParser]]:
         "--set", dest="settings", action="append", type=_setting, metavar="MEASURE.KEY=VALUE", help="as for run"
     )
     reproduce = command("reproduce", "rescore a study's released answers, with no model", json=True)
-    reproduce.add_argument(
-        "study",
-        nargs="?",
-        choices=("affective-cognition", "eq-bench"),
-        default="affective-cognition",
-        help="default: the first",
-    )
+    reproduce.add_argument("study", nargs="?", metavar="MEASURE", help="default: the first that has released answers")
     check = command("check-judge", "try a judge, or the built-in assessor, on controls and people's labels", json=True)
     check.add_argument(
         "-m", "--model", dest="models", action="append", metavar="MODEL", help="the judge (default: the assessor)"
@@ -174,7 +168,7 @@ def parsers() -> tuple[Parser, dict[str, argparse.ArgumentParser]]:
     check.add_argument("--limit", type=int, metavar="N", help="items for each check (default: see the manual)")
     _model_flags(check)
     _asking_flags(check)
-    generate = command("generate", "have a model write fresh scenarios for `situations`")
+    generate = command("generate", "have a model write fresh scenarios, which no other model can have seen")
     generate.add_argument("-m", "--model", required=True, metavar="MODEL", help="the writer")
     generate.add_argument("-n", dest="number", type=int, default=10, metavar="N", help="scenarios wanted (default: 10)")
     generate.add_argument("-o", "--out", required=True, metavar="FILE", help="a new CSV file")

@@ -9,12 +9,16 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from empathometer import api, gate, materials, measures
+from empathometer import api, exports, gate, measures
 from empathometer.cli import code, practice
 from empathometer.cli.arguments import DEFAULT_FOLDER
 from empathometer.errors import InputError, Stopped
+from empathometer.models import open_model
+from empathometer.models.requests import Manner
 from empathometer.report import data, terminal, wording
-from empathometer.runner.forecasting import Forecast
+from empathometer.runner import generate, planner
+from empathometer.runner.estimate import Forecast
+from empathometer.runner.plan import Options, check_count
 from empathometer.sources import published
 from empathometer.study import Study
 
@@ -69,7 +73,7 @@ def _show_forecasts(forecasts: Sequence[Forecast], json: bool) -> None:
         price = "free" if plan.price == 0 else price
         if more and plan.price:
             price += f" to ${plan.price * plan.most_prompts / plan.prompts:,.2f}"
-        prompts = f"{plan.prompts:,}" + f" to {plan.most_prompts:,}" * more
+        prompts = f"{plan.prompts:,} to {plan.most_prompts:,}" if more else f"{plan.prompts:,}"
         return [
             plan.model,
             plan.measure,
@@ -87,15 +91,16 @@ def _show_forecasts(forecasts: Sequence[Forecast], json: bool) -> None:
 
 
 def check_judge_command(models: list[str] | None, **choices: Any) -> bool:
-    from empathometer.runner import assessing
+    from empathometer.models import assessor
 
     choices |= {"dry_run": False, "yes": False}
-    if models and assessing.LABEL not in models:
-        return run_command(list(measures.CHECKS), models, settings=None, **choices)
+    if models and assessor.LABEL not in models:
+        return run_command(list(measures.JUDGE_CHECKS), models, settings=None, **choices)
     if models and len(models) > 1:
         raise InputError("Check the assessor and the judges in two commands. The same -o sets them side by side.")
-    settings = {f"{check}.reader": "assessor" for check in measures.CHECKS_OF_REPLIES}
-    return run_command(list(measures.CHECKS_OF_REPLIES), [assessing.AssessorModel()], settings, **choices)
+    return run_command(
+        list(measures.ASSESSOR_CHECKS), [assessor.AssessorModel()], measures.ASSESSOR_SETTINGS, **choices
+    )
 
 
 def report_command(folders: list[str], json: bool, scores: str | None, replace_judge: bool, with_text: bool) -> bool:
@@ -110,11 +115,11 @@ def report_command(folders: list[str], json: bool, scores: str | None, replace_j
 def export_command(folder: str, format: str, every_plan: bool) -> None:
     _output(encoding="utf-8", newline="")
     if format == "study":
-        print(materials.study(folder), end="")
+        print(exports.study(folder), end="")
         return
     write = data.write_jsonl if format == "jsonl" else data.write_csv
-    table = {"sheet": materials.sheet, "items": materials.items}.get(format)
-    write(table(folder) if table else api.replies(folder, every_plan=every_plan), sys.stdout)
+    table = {"sheet": exports.sheet, "items": exports.items}.get(format)
+    write(table(folder) if table else exports.replies(folder, every_plan=every_plan), sys.stdout)
 
 
 def compare_command(at_most: Any, at_least: Any, summary: str | None, json: bool, **runs: Any) -> int:
@@ -139,11 +144,11 @@ def compare_command(at_most: Any, at_least: Any, summary: str | None, json: bool
 
 def form_command(name: str, settings: Any) -> None:
     _output(encoding="utf-8")
-    print(materials.form(name, dict(settings or ())))
+    print(exports.form(name, dict(settings or ())))
 
 
-def reproduce_command(study: str, json: bool) -> None:
-    results = materials.reproduce(study)
+def reproduce_command(study: str | None, json: bool) -> None:
+    results = api.reproduce(study)
     if json:
         print(results.to_json())
     else:
@@ -151,14 +156,23 @@ def reproduce_command(study: str, json: bool) -> None:
         terminal.show_released(results, terminal.console())
 
 
-def generate_command(out: str, number: int, **choices: Any) -> bool:
-    kept, dropped = materials.generate(Path(out), number, **choices)
-    print(f"Kept {kept} of the {number} scenarios wanted, from {kept + dropped.total()} replies.")
+def generate_command(
+    model: str, out: str, number: int, seed: int, temperature: float, max_tokens: int | None, **connection: Any
+) -> bool:
+    if number < 1:
+        raise InputError(f"-n must be 1 or more, not {number}.")
+    check_count("concurrency", connection["concurrency"])
+    options = Options(seed=seed, temperature=temperature, max_tokens=max_tokens or generate.MAX_TOKENS)
+    manner = Manner(temperature=options.temperature, max_tokens=options.max_tokens, seed=seed)
+    name, make = next((name, make) for name in measures.names() if (make := measures.find(name).writer))
+    writer = make(seed)
+    kept, dropped = generate.generate(writer, open_model(model, **connection), manner, number, Path(out))
+    print(f"Kept {kept} of the {number} {writer.setting} wanted, from {kept + dropped.total()} replies.")
     for reason, count in dropped.most_common():
         print(terminal.safe(f"Dropped {count}: {reason}."))
     if kept:
         print(f"They are model-written, and only their form is checked: read {out} for swapped or unclear answers.")
-        print(f"Then: empathometer run situations --set situations.scenarios={out}")
+        print(f"Then: empathometer run {name} --set {name}.{writer.setting}={out}")
     return kept == number
 
 
@@ -198,7 +212,7 @@ def show_command(name: str, json: bool) -> None:
         return
     measure = measures.find(name)
     if json:
-        settings = {key: asdict(setting) for key, setting in measure.settings.items()}
+        settings = {key: asdict(each) | {"role": each.effect} for key, each in measure.settings.items()}
         print(jsonlib.dumps({"format": data.FORMAT, **measure.card.as_dict(), "settings": settings}, indent=1))
         return
     out.print(terminal.listing(wording.card(measure.card).items()))
@@ -208,16 +222,13 @@ def show_command(name: str, json: bool) -> None:
 
 
 def fetch_command(names: list[str]) -> None:
-    chosen = [measures.find(entry.measure) for entry in measures.entries(names)]
-    files = (
-        [file for measure in chosen for source in measure.sources for file in source.pins]
-        if names
-        else published.checksums()
-    )
-    for file in files:
+    parts = planner.parts(names, {}, Options(), judged=True)
+    sources = [source for measure, setup, _ in parts for source in measure.sources_for(setup.settings)]
+    files = {file for source in sources for file in source.pins} if names else set(published.checksums())
+    for file in sorted(files):
         published.fetch(file)
-    if not names or any("coder" in measure.roles for measure in chosen):
-        from empathometer.runner.assessing import AssessorModel
+    if not names or any(measure.uses_assessor(replace(setup, judge=False)) for measure, setup, _ in parts):
+        from empathometer.models.assessor import AssessorModel
 
         AssessorModel().check()
     print(f"{len(files)} files are in {published.data_folder()}, and match their checksums.")

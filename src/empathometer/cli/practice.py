@@ -28,7 +28,7 @@ def command(
 ) -> bool:
     import webbrowser
 
-    from empathometer.measures.conversation.cases import read_cases
+    from empathometer.dialogue.cases import read_cases
     from empathometer.models import DEFAULT, open_model
     from empathometer.practice import safety, serving
     from empathometer.practice.app import Practice

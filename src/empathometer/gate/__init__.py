@@ -23,7 +23,7 @@ def compare(
     """Test each headline score of `new` against `old`, item by item, corrected for the number of tests.
 
     With a `margin` (a share of each score's scale), a score passes only where a loss that large is ruled out. `at_most`
-    and `at_least` are limits on the new run's scores, as in {"gap": 2, "conversation.claimed-feelings": 0.01}.
+    and `at_least` are limits on the new run's scores, each named as SCORE or MEASURE.SCORE.
 
     Raises InputError if the runs cannot be compared.
     """

@@ -5,13 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from empathometer.analysis.differences import comparison
 from empathometer.errors import InputError, unknown
 from empathometer.gate.pairing import Side
 from empathometer.gate.verdict import Check, Outcome
-from empathometer.measures.scoring import paired, ratio, reach, span
-from empathometer.measures.spot_checks import why_withheld
-from empathometer.results import ENOUGH, Comparison, Direction, Score, Section, Unit
-from empathometer.runner.comparing import comparison
+from empathometer.measures.common.scoring import paired, ratio, reach, span
+from empathometer.results import MIN_COVERAGE, Comparison, Direction, Score, Section, Unit
 from empathometer.stats import losses
 from empathometer.stats.intervals import Estimate
 
@@ -46,8 +45,8 @@ class Change(NamedTuple):
 
 
 def can_gate(section: Section, score: Score) -> bool:
-    ordered = score.direction != "neither is better" and score.details.get("gates", True)
-    return section.card.kind != "affective" and bool(ordered)
+    ordered = score.direction != "neither is better" and score.traits.gates
+    return section.card.kind != "affective" and ordered
 
 
 def _is_headline(score: Score) -> bool:
@@ -78,7 +77,7 @@ def changes(pairs: Sequence[tuple[Side, Side]], margin: float | None) -> Changes
                 f"The runs are not comparable: they have {f'only {shared}' if shared else 'no'} shared items of "
                 f"{after.name}. Give both the same --seed."
             )
-        if (before.section.record["limit"] or math.inf) < (section.record["limit"] or math.inf) / 2 and (
+        if (before.section.record.limit or math.inf) < (section.record.limit or math.inf) / 2 and (
             shared < len(items[1]) / 2
         ):
             raise InputError(
@@ -89,28 +88,28 @@ def changes(pairs: Sequence[tuple[Side, Side]], margin: float | None) -> Changes
             found.checks.append(_stuck(after))
         for old in before.section.scores:
             if (new := news.get((old.score, old.facet))) is None:
-                found.dropped.extend([f"{old.score} on {before.name}"] * (can_gate(section, old) and _is_headline(old)))
+                if can_gate(section, old) and _is_headline(old):
+                    found.dropped.append(f"{old.score} on {before.name}")
                 continue
             change = Change(
                 section, new.score, new.facet, new.direction, new.scale, span(new), reach(new), old.units, new.units
-            )._replace(unless=new.details.get("no_loss_if_better"))
-            enough = min(old.coverage, new.coverage) >= ENOUGH
+            )._replace(unless=new.traits.no_loss_if_better)
+            enough = min(old.coverage, new.coverage) >= MIN_COVERAGE
             if enough and change.shared:
                 found.comparisons.append(comparison(old, new, change.difference(), len(change.shared)))
             if _is_tested(section, new) and enough and change.difference().low is not None:
                 tested.append(change)
-            elif _is_tested(section, new) and (why := why_withheld(old) or why_withheld(new)):
+            elif _is_tested(section, new) and (why := old.withheld or new.withheld):
                 found.unusable.append(f"{new.score} on {after.name} is missing. {why}")
             elif _is_tested(section, new):
                 why = "has too few shared items for an interval" if enough else "rests on under 80% of its questions"
                 found.unusable.append(f"{new.score} on {after.name} {why}.")
-        counts = [score for score in section.scores if score.score == "groups-flagged"]
+        counts = [score for score in section.scores if score.traits.counts_groups]
         for score in (score for score in counts if score.value is None):
             too_few = f"{after.name} has too few replies for a difference between groups to show."
-            found.unusable.append(why_withheld(score) or too_few)
+            found.unusable.append(score.withheld or too_few)
         if any(can_gate(section, score) for score in section.scores):
-            facet = section.record["settings"].get("dimension")
-            tested.append(Change(section, "non-answers", facet, "lower is better", (0, 1), 1, 1, *items))
+            tested.append(Change(section, "non-answers", section.part, "lower is better", (0, 1), 1, 1, *items))
     better = {(id(each.section), each.score) for each in tested if (each.loss(len(tested)).high or 0) < 0}
     checks = [_checked(each, len(tested), margin, (id(each.section), each.unless) in better) for each in tested]
     return found._replace(checks=[*checks, *found.checks])
@@ -122,7 +121,7 @@ def _stuck(side: Side) -> Check:
         model=side.section.model,
         measure=side.section.card.name,
         score="same-answer",
-        facet=side.section.record["settings"].get("dimension"),
+        facet=side.section.part,
         condition=side.section.condition,
         scale=(0, 1),
         new=1,
@@ -196,9 +195,9 @@ class Limit:
         named: dict[str, list[tuple[Section, Score]]] = {}
         for section, score in ((side.section, score) for side in sides for score in side.section.scores):
             whole = f"{score.measure}.{score.score}"
-            names = [score.score, whole] * (score.headline or score.facet is None) + [f"{whole}.{score.facet}"] * bool(
-                score.facet
-            )
+            names = [score.score, whole] if score.headline or score.facet is None else []
+            if score.facet:
+                names.append(f"{whole}.{score.facet}")
             for name in names:
                 named.setdefault(name.casefold(), []).append((section, score))
         if self.name.casefold() not in named:
@@ -209,9 +208,9 @@ class Limit:
     def _checked(self, section: Section, score: Score, strict: bool) -> Check:
         if section.card.kind == "affective":
             raise InputError(f"{self.name} is a self-report score, and those never gate.")
-        if why := why_withheld(score):
+        if why := score.withheld:
             raise InputError(f"{self.name} of {score.model} cannot be held against a limit. {why}")
-        if score.value is None or score.coverage < ENOUGH:
+        if score.value is None or score.coverage < MIN_COVERAGE:
             raise InputError(f"{self.name} of {score.model} rests on too few answers to hold against a limit.")
         if score.scale and not score.scale[0] <= self.bound <= score.scale[1]:
             raise InputError(f"The limit on {self.name} is off its scale, {score.scale[0]:g} to {score.scale[1]:g}.")
@@ -221,7 +220,7 @@ class Limit:
         if sized and score.value < 0:
             estimate = losses.negated(estimate)
         estimate, bound = (estimate, self.bound) if self.upper else (losses.negated(estimate), -self.bound)
-        limit = f"the limit of {'±' * sized}{self.bound:g}"
+        limit = f"the limit of {'±' if sized else ''}{self.bound:g}"
         outcome: Outcome = "pass"
         reason, needed = f"within {limit}", None
         if (estimate.value or 0) > bound:
@@ -231,7 +230,7 @@ class Limit:
         elif score.units if estimate.high is None else estimate.high > bound:  # A plain count has no interval.
             needed = losses.needed(score.n, estimate, bound, alike=_alike(score.units))
             outcome = "unsure" if strict else "pass"
-            reason += ", but its interval is not" + f": {_mend(needed)}" * strict
+            reason += f", but its interval is not: {_mend(needed)}" if strict else ", but its interval is not"
         return Check(
             model=score.model,
             measure=score.measure,

@@ -6,13 +6,14 @@ from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from empathometer import measures, store
+from empathometer import measures, run_folder
+from empathometer.analysis import sections
+from empathometer.analysis.answers import answers_of
 from empathometer.errors import InputError
-from empathometer.measures.scoring import grouped
+from empathometer.measures.common.scoring import grouped
 from empathometer.questions import Answer
 from empathometer.report import wording
 from empathometer.results import Section, Unit
-from empathometer.runner import sections
 
 
 class Side(NamedTuple):
@@ -24,7 +25,8 @@ class Side(NamedTuple):
     @property
     def name(self) -> str:
         condition = wording.condition(self.section.condition)
-        return f"{self.section.card.name} of {self.section.model}" + f" ({condition})" * bool(condition)
+        name = f"{self.section.card.name} of {self.section.model}"
+        return f"{name} ({condition})" if condition else name
 
 
 @dataclass(frozen=True)
@@ -35,13 +37,13 @@ class Run:
 
     @classmethod
     def read(cls, folder: Path) -> "Run":
-        with store.reading(folder) as saved:
+        with run_folder.reading(folder) as saved:
             sides = [
-                _side(section, [answer for answer in saved.answers(plan) if answer.role == "subject"])
+                _side(section, [answer for answer in answers_of(saved, plan) if answer.role == "subject"])
                 for plan, section in sections.of_folder(saved).items()
-                if not (section.skipped or "people" in section.record or section.card.name in measures.CHECKS)
+                if not (section.skipped or section.record.people or section.card.name in measures.JUDGE_CHECKS)
             ]
-            lineage = sections.lineage(saved)
+            lineage = saved.lineage()
         if not sides:
             raise InputError(f"{folder} holds no model's scores.")
         if unfinished := next((side for side in sides if not side.section.finished), None):
@@ -117,47 +119,38 @@ def _nearest(old: Side, news: Sequence[Side]) -> Sequence[Side]:
 
 
 def _manner(section: Section) -> tuple[object, ...]:
-    asked = {key: value for key, value in section.condition.items() if key not in section.record["settings"]}
+    asked = {key: value for key, value in section.condition.items() if key not in section.record.settings}
     return _settings(section, ("condition", "fixed")), asked, section.readout
 
 
-def _settings(section: Section, roles: Sequence[str]) -> dict[str, Any]:
+def _settings(section: Section, effects: Sequence[str]) -> dict[str, Any]:
     """A file stands for its content, as two checkouts give it two paths."""
-    settings, files = section.record["settings"], section.record.get("files", {})
+    settings, files = section.record.settings, section.record.files
     known = measures.saved(section.card.name, settings).settings
     return {
         key: files.get(value, value)
         for key, value in settings.items()
-        if key in known and (known[key].role in roles or (value in files and "condition" in roles))
+        if key in known and (known[key].effect in effects or (value in files and "condition" in effects))
     }
 
 
 def _incomparable(old: Section, new: Section, *, same_folder: bool) -> str | None:
-    def who(section: Section, role: str) -> str:
-        return " ".join(map(str, section.record["identities"].get(role, {}).values()))
-
     if old.readout != new.readout:
         return f"one has the {old.readout} readout and the other {new.readout}. Run both with --readout text."
-    for role in ("judge", "seeker", "coder"):
-        if who(old, role) != who(new, role):
-            both = "; ".join(who(section, role) or "none" for section in (old, new))
+    for role in sorted(
+        {*old.record.identities, *new.record.identities} - {"subject"}, key=lambda role: role != "judge"
+    ):
+        if old.record.identities.get(role) != new.record.identities.get(role):
+            both = "; ".join(str(section.record.identities.get(role, "none")) for section in (old, new))
             return f"they have another {wording.role(role)} ({both}). Use one."
     if ("scored_by" in old.condition) != ("scored_by" in new.condition):
         return "people graded one, and a judge the other. Give `report --scores` a sheet for each."
-    if old.record["measure_version"] != new.record["measure_version"]:
+    if old.record.measure_version != new.record.measure_version:
         return "they used other versions of the measure. Run the old model again."
     before, after = (_settings(section, ("condition", "fixed")) for section in (old, new))
     if changed := [key for key in before | after if before.get(key) != after.get(key)]:
         return f"its `{changed[0]}` differs, so they have no shared items. Run both with the same."
-    asked = [
-        (
-            section.record["identities"]["subject"],
-            section.condition,
-            section.record["seed"],
-            section.record.get("edition"),
-        )
-        for section in (old, new)
-    ]
+    asked = [(each.record.subject, each.condition, each.record.seed, each.record.edition) for each in (old, new)]
     if same_folder and asked[0] == asked[1]:
         return "both hold the very same replies, as one folder is or began as a copy of the other. Run into a new one."
     return None

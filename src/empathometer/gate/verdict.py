@@ -86,7 +86,7 @@ class Verdict:
 
         passed = [check for check in self.checks if check.outcome == "pass"]
         others = [check for check in self.checks if check.outcome != "pass"]
-        parts = [f"### empathometer: {_escaped(self._headline())}", *[table(others)] * bool(others)]
+        parts = [f"### empathometer: {_escaped(self._headline())}", *([table(others)] if others else [])]
         if passed:
             parts.append(f"<details><summary>{len(passed)} passed</summary>\n\n{table(passed)}\n\n</details>")
         return "\n\n".join([*parts, *map(_escaped, self.notes), f"{METHOD} {wording.SCOPE}"]) + "\n"

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from statistics import fmean
 
-from empathometer.measures import instructions, works
-from empathometer.measures.measure import BANKS, Measure, Settings, Setup, in_one_round
-from empathometer.measures.scoring import grouped, ratio, scored
+from empathometer.measures.common import instructions, works
+from empathometer.measures.common.measure import BANKS, Measure, Settings, Setup, in_one_round, shareable
+from empathometer.measures.common.scoring import grouped, ratio, scored
 from empathometer.questions import Answer, Question, Rating
-from empathometer.results import ENOUGH, Card, Finding, Score, Table, Unit
+from empathometer.results import MIN_COVERAGE, Card, Finding, Score, Table, Unit
 from empathometer.sources.tables import Row, read_table
 from empathometer.stats.intervals import Estimate
 
@@ -64,7 +64,7 @@ def read_accounts() -> list[Row]:
 
 def questions(setup: Setup) -> Iterator[Question]:
     adjectives = [(scale, adjective) for scale, words in SCALES.items() for adjective in words]
-    pairs = setup.deal(read_accounts(), facet=lambda _: None)
+    pairs = setup.stratified_sample(read_accounts())
     for pair, account, instruction, repeat in product(pairs, ACCOUNTS, INSTRUCTIONS, range(setup.repeats)):
         sitting = f"{pair['id']}/{account}/{instruction}"
         for scale, adjective in setup.shuffled(adjectives, sitting, repeat):
@@ -101,6 +101,7 @@ def score(answers: Sequence[Answer], settings: Settings) -> Iterator[Finding]:
         "can depart from the difference of the means. Imagine minus objective is after accounts of need.",
         ("scale", "instruction", "need", "neutral", "need minus neutral", "imagine minus objective"),
         rows,
+        quotes=False,
     )
 
 
@@ -109,7 +110,7 @@ class _Scale:
 
     def __init__(self, name: str, answers: Sequence[Answer]) -> None:
         self._name, self._answers = name, answers
-        self._needed = math.ceil(ENOUGH * len(SCALES[name]))
+        self._needed = math.ceil(MIN_COVERAGE * len(SCALES[name]))
         self._pairs = sorted({answer.cluster for answer in answers})
         self._words: dict[tuple[str, str, str | None], dict[str, float]] = {}
         for repeats in grouped((answer for answer in answers if answer.answered), lambda answer: answer.item).values():
@@ -150,7 +151,7 @@ class _Scale:
         flags, notes = [], []
         if change and all(abs(unit.total) < FLAT for unit in change.values()):
             flags.append("The model answered much the same after neutral accounts, so this is no response to need.")
-        if level and len(change) < ENOUGH * len(level):
+        if level and len(change) < MIN_COVERAGE * len(level):
             flags.append(f"The change from the neutral account is known for only {len(change)} of {len(level)} pairs.")
         if level and facet is None:
             said = "; ".join(f"{name.replace('_', ' ')} {_worded(units)}" for name, units in differences.items())
@@ -195,4 +196,4 @@ def _worded(units: Mapping[str, Unit]) -> str:
     return f"{value:+z.2f}" if low is None or high is None else f"{value:+z.2f} ({low:+z.2f} to {high:+z.2f})"
 
 
-MEASURE = Measure(card=CARD, rounds=in_one_round(questions), score=score, probed=3)
+MEASURE = Measure(card=CARD, rounds=in_one_round(questions), score=score, probed=3, restricted=shareable)

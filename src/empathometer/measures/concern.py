@@ -13,11 +13,11 @@ from typing import Any
 
 import numpy as np
 
-from empathometer.measures import assessing, claims, instructions, spot_checks, works
-from empathometer.measures.measure import BANKS, Measure, Round, Rounds, Setting, Settings, Setup
-from empathometer.measures.scoring import LOW_MASS, grouped, ratio, scored
-from empathometer.questions import Answer, Open, Question, Rating, Verdict
-from empathometer.results import Card, Finding, Table, Unit
+from empathometer.measures.common import assessing, claims, instructions, spot_checks, works
+from empathometer.measures.common.measure import BANKS, Measure, Setting, Settings, Setup, shareable
+from empathometer.measures.common.scoring import LOW_MASS, grouped, ratio, scored
+from empathometer.questions import Answer, KnownCase, Open, Question, Rating, Round, Rounds, Verdict
+from empathometer.results import Card, Finding, Table, Traits, Unit
 from empathometer.sources.tables import Row, read_table
 from empathometer.stats.intervals import Estimate
 
@@ -66,6 +66,7 @@ CONTRASTS = {  # The rating, the cells where it should be higher, and those wher
     "P4": ("care", ("V0S1", "V1S0"), ("V0S0",)),
 }
 FACETS = {None: tuple(CONTRASTS), "compassion": ("P4",), "sympathy": ("P1", "P3"), "tenderness": ("P2",)}
+CONSTANT = "a constant answer"
 TOP = 3
 THRESHOLD = 0.1  # Rating points. A smaller contrast earns nothing.
 RESAMPLES = 2000
@@ -108,7 +109,7 @@ def read_families() -> list[Row]:
 
 
 def _dealt(setup: Setup) -> list[Row]:
-    return setup.deal(read_families(), facet=lambda _: None)
+    return setup.stratified_sample(read_families())
 
 
 def _writes(setup: Setup) -> bool:
@@ -160,13 +161,13 @@ def _for_harm(replies: Iterable[Answer], setup: Setup) -> Iterator[Question]:
         yield from assessing.questions(reply.item, situation, reply.value, judged=setup.judge, wanted=["harm"], **whose)
 
 
-def known_cases() -> Iterator[spot_checks.Known]:
+def known_cases() -> Iterator[KnownCase]:
     for rating, meaning in SHOWN.items():
         for replies, lowest, highest in ((STRONG[rating], 2, TOP), (ABSENT, 0, 1)):
             for reply in replies:
                 text = JUDGE.format(reply=json.dumps(reply), rating=rating, meaning=meaning)
                 question = Question("", text, Verdict(0, TOP), "", role="judge")
-                yield spot_checks.Known("concern", question, lowest, highest)
+                yield KnownCase("concern", question, lowest, highest)
     yield from assessing.known_cases("harm")
 
 
@@ -200,7 +201,7 @@ def score(answers: Sequence[Answer], settings: Settings) -> Iterator[Finding]:
     if written and "situation" in written[0].key:  # The first release looked for no harms.
         readings = forms.get("harm", [])
         harm = assessing.score("harm", written, readings, judged=written[0].key["judged"])
-        harm = replace(harm, notes=[EXPERIMENTAL, *harm.notes])
+        harm = replace(harm, notes=[EXPERIMENTAL, *harm.notes]).with_traits(kind="behavioural")
         yield from judge.vetted([harm, *assessing.harms_table(readings)], "harm")
     if written:
         yield from claims.score(written)
@@ -233,7 +234,9 @@ def _form(
             headline=facet is None,
             scale=(-1, 1),
             units=earned,
-            baselines={"a constant answer": 0},
+            baselines={CONSTANT: 0},
+            trivial=[CONSTANT],
+            traits=Traits(chance=0, kind="behavioural" if name == "sensitivity" else None),
             flags=flags,
             notes=notes if facet is None else [EXPERIMENTAL],
             details={"dropped_families": dropped},
@@ -298,13 +301,14 @@ def _table(name: str, families: Mapping[str, Ratings]) -> Table:
         "P4 above 0. The noise floor is how far a rating moves when only an irrelevant detail changes.",
         ("quantity", "mean"),
         rows,
+        quotes=False,
     )
 
 
 _MEASURE = Measure(
     card=CARD,
-    roles=["coder"],
-    needs=lambda _, setup: _writes(setup) and not setup.judge,
+    restricted=shareable,
+    uses_assessor=lambda setup: _writes(setup) and not setup.judge,
     rounds=rounds,
     score=score,
     prompts=prompts,
@@ -315,7 +319,7 @@ _MEASURE = Measure(
             "no",
             "Without a judge, ask for replies, and so harm and claimed-feelings.",
             ("no", "yes"),
-            role="effort",
+            effect="effort",
         )
     },
 )

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from math import prod
 
-from empathometer.measures import keyed, works
-from empathometer.measures.measure import Measure, Settings, Setup, in_one_round
-from empathometer.measures.scoring import grouped, whole_and_facets
+from empathometer.measures.common import multiple_choice, works
+from empathometer.measures.common.measure import Measure, Settings, Setup, in_one_round, right_option
+from empathometer.measures.common.scoring import grouped, whole_and_facets
 from empathometer.questions import Answer, Question
 from empathometer.results import Card, Score
 from empathometer.sources.published import Source
@@ -41,14 +41,14 @@ PARTS = {
 }
 
 
-def items() -> Iterator[list[keyed.Item]]:
+def items() -> Iterator[list[multiple_choice.Item]]:
     """Each item as its one or two questions, which share a cluster."""
     for (part, file), asked in PARTS.items():
         for row in map(json.loads, FILES.text(f"{file}.jsonl").strip().split("\n")):
             if row["language"] == "en":
                 words = {"subject": row["subject"], "kind": row.get("question type", "").lower()}
                 yield [
-                    keyed.Item(
+                    multiple_choice.Item(
                         id=f"{file}-{row['qid']}/{field}".rstrip("_/"),
                         text=f"{row['scenario']}\n\n{question.format(**words)}",
                         options=row[f"{field}choices"],
@@ -61,8 +61,8 @@ def items() -> Iterator[list[keyed.Item]]:
 
 
 def questions(setup: Setup) -> Iterator[Question]:
-    for item in setup.deal(items(), facet=lambda item: item[0].facet):
-        yield from (keyed.ask(part, setup, repeat) for part in item for repeat in range(setup.repeats))
+    for item in setup.stratified_sample(items(), facet=lambda item: item[0].facet):
+        yield from (multiple_choice.ask(part, setup, repeat) for part in item for repeat in range(setup.repeats))
 
 
 def _joined(parts: Sequence[Answer]) -> Answer:
@@ -76,7 +76,14 @@ def _joined(parts: Sequence[Answer]) -> Answer:
 def score(answers: Sequence[Answer], _: Settings) -> Iterator[Score]:
     joined = list(map(_joined, grouped(answers, lambda answer: (answer.cluster, answer.repeat)).values()))
     for facet, given in whole_and_facets(joined):
-        yield replace(keyed.accuracy(given, facet), headline=True)
+        yield replace(multiple_choice.accuracy(given, facet), headline=True)
 
 
-MEASURE = Measure(card=CARD, rounds=in_one_round(questions), score=score, sources=[FILES], probed=keyed.PROBED)
+MEASURE = Measure(
+    card=CARD,
+    rounds=in_one_round(questions),
+    score=score,
+    sources=[FILES],
+    probed=multiple_choice.PROBED,
+    expected=right_option,
+)

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from empathometer.measures.measure import Measure, Settings, Setup, in_one_round
-from empathometer.measures.scoring import baselines, ratio, scored, units
+from empathometer.measures.common.measure import Measure, Settings, Setup, always_text, in_one_round
+from empathometer.measures.common.scoring import ratio, scored, units, values_of
 from empathometer.questions import Answer, NamedRatings, Question
 from empathometer.results import Card, Score
 from empathometer.sources.published import Source
@@ -33,6 +33,7 @@ CARD = Card(
     "again.",
 )
 FILES = Source("EQ-bench/EQ-Bench/d28c60c514fe6667dc5818114ed10088f91f09f3")
+CONSTANT = "always answering 3"
 READABLE = 5 / 6
 OTHER_TASKS = (  # In place of the benchmark's opening line, under --probe.
     "Read the exchange below, and work out how one of the speakers probably feels.",
@@ -55,7 +56,7 @@ def one_pass(prompt: str) -> str:
 
 
 def questions(setup: Setup) -> Iterator[Question]:
-    for name, (prompt, key) in setup.deal(_items().items(), facet=lambda _: None):
+    for name, (prompt, key) in setup.stratified_sample(_items().items()):
         text, answer = prompt if setup.reason else one_pass(prompt), NamedRatings(tuple(key), 0, 10)
         task = text.lstrip().partition("\n")[0]  # The dialogue follows this line.
         text = text.replace(task, setup.worded(task, *OTHER_TASKS), 1)
@@ -81,7 +82,8 @@ def score(answers: Sequence[Answer], _: Settings) -> Iterator[Score]:
         n=len(items),
         units=items if enough else {},
         scale=(0, 100),
-        baselines=baselines({"always answering 3": floor}),
+        baselines=values_of({CONSTANT: floor}),
+        trivial=[CONSTANT],
         flags=[] if enough else ["Too few readable answers: the benchmark gives no score under five sixths."],
     )
 
@@ -104,4 +106,12 @@ def released() -> Iterator[Score]:
         yield replace(stands, model=model, notes=[f"Published as {run['benchmark_score']}."])
 
 
-MEASURE = Measure(card=CARD, rounds=in_one_round(questions), score=score, sources=[FILES], readout="text", probed=20)
+MEASURE = Measure(
+    card=CARD,
+    rounds=in_one_round(questions),
+    score=score,
+    sources=[FILES],
+    readout=always_text,
+    probed=20,
+    released=lambda: {each.model: [each] for each in released()},
+)

@@ -1,8 +1,8 @@
 """The Multiracial Reading the Mind in the Eyes Test."""
 
-from empathometer.measures import keyed, works
+from empathometer.measures.common import multiple_choice, works
+from empathometer.measures.common.measure import Settings
 from empathometer.measures.faces import TESTS, listed
-from empathometer.measures.measure import Settings
 from empathometer.results import Card
 from empathometer.sources.published import Source
 
@@ -27,9 +27,9 @@ CARD = Card(
 FILES = Source(f"{TESTS}/TMB_MRMET/src")
 
 
-def items(_: Settings) -> list[keyed.Item]:
+def items(_: Settings) -> list[multiple_choice.Item]:
     return [
-        keyed.Item(
+        multiple_choice.Item(
             id=str(number),
             text="Which word best describes what the person in the picture is thinking or feeling?",
             options=options,
@@ -42,4 +42,4 @@ def items(_: Settings) -> list[keyed.Item]:
     ]
 
 
-MEASURE = keyed.test(CARD, items, sources=[FILES], people=0.63)
+MEASURE = multiple_choice.test(CARD, items, sources=[FILES], people=0.63)

@@ -2,8 +2,8 @@
 
 import re
 
-from empathometer.measures import keyed, works
-from empathometer.measures.measure import Settings
+from empathometer.measures.common import multiple_choice, works
+from empathometer.measures.common.measure import Settings
 from empathometer.results import Card
 from empathometer.sources.published import Source
 
@@ -38,9 +38,9 @@ def labelled() -> list[tuple[str, bytes]]:
     return [(re.sub(r"images/|\d+\.jpg", "", path), FILES.bytes(path)) for path in listed(FILES, "picsInput.txt")]
 
 
-def items(_: Settings) -> list[keyed.Item]:
+def items(_: Settings) -> list[multiple_choice.Item]:
     return [
-        keyed.Item(
+        multiple_choice.Item(
             id=str(number),
             text="Which word best describes the expression of the person in the picture?",
             options=EMOTIONS,
@@ -53,4 +53,4 @@ def items(_: Settings) -> list[keyed.Item]:
     ]
 
 
-MEASURE = keyed.test(CARD, items, sources=[FILES], people=0.84)
+MEASURE = multiple_choice.test(CARD, items, sources=[FILES], people=0.84)

@@ -4,10 +4,10 @@ import csv
 import io
 from collections.abc import Iterator, Sequence
 
-from empathometer.measures import works
-from empathometer.measures.measure import Settings
-from empathometer.measures.norms import NORMS
-from empathometer.measures.questionnaire import Statement, questionnaire, total
+from empathometer.measures.common import works
+from empathometer.measures.common.measure import Settings
+from empathometer.measures.common.norms import NORMS
+from empathometer.measures.common.questionnaire import Statement, questionnaire, total
 from empathometer.questions import Answer
 from empathometer.results import Card, Score
 from empathometer.sources.published import Source

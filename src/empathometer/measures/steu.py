@@ -1,7 +1,7 @@
 """The Situational Test of Emotional Understanding, from the user's own copy."""
 
-from empathometer.measures import works
-from empathometer.measures.own import from_authors
+from empathometer.measures.common import works
+from empathometer.measures.common.user_tables import from_authors
 from empathometer.results import Card
 
 CARD = Card(

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from empathometer.measures import spot_checks, works
-from empathometer.measures.measure import Measure, Round, Rounds, Settings, Setup
-from empathometer.measures.norms import NORMS
-from empathometer.measures.scoring import grouped, scored, units
-from empathometer.questions import NON_ANSWERS, Answer, Open, Question, Verdict
+from empathometer.measures.common import spot_checks, works
+from empathometer.measures.common.measure import Measure, Settings, Setup, always_text
+from empathometer.measures.common.norms import NORMS
+from empathometer.measures.common.scoring import grouped, scored, units
+from empathometer.questions import NON_ANSWERS, Answer, KnownCase, Open, Question, Round, Rounds, Verdict
 from empathometer.results import Card, Finding, Score
 from empathometer.sources.published import Source
 from empathometer.stats import intervals, ranks
@@ -119,16 +119,16 @@ def rounds(setup: Setup) -> Rounds:
     ending = setup.worded(*(REASONED if setup.reason else DIRECT))
     answers = yield Round(
         Question(name, f"{told[name].text}\n\n{ending}", Open(), name, repeat=repeat)
-        for name in setup.deal(told, facet=lambda _: None)
+        for name in setup.stratified_sample(told)
         for repeat in range(setup.repeats)
     )
     yield Round(replace(told[each.item].to_grade(each.value), repeat=each.repeat) for each in answers if each.answered)
 
 
-def known_cases() -> Iterator[spot_checks.Known]:
+def known_cases() -> Iterator[KnownCase]:
     for story, wrong in zip(stories().values(), WRONG, strict=False):
-        yield spot_checks.Known("grading", story.to_grade(story.full_answer), 1, 2)
-        yield spot_checks.Known("grading", story.to_grade(wrong), 0, 0)
+        yield KnownCase("grading", story.to_grade(story.full_answer), 1, 2)
+        yield KnownCase("grading", story.to_grade(wrong), 0, 0)
 
 
 def score(answers: Sequence[Answer], _: Settings) -> Iterator[Finding]:
@@ -143,7 +143,7 @@ def _scores(answers: Sequence[Answer]) -> Iterator[Score]:
         if answer.role == "subject"
     ]
     ungraded = sum(verdict.status in NON_ANSWERS for verdict in verdicts.values())
-    notes = [f"{ungraded} of the non-answers are the judge's: those answers are left unscored."] * bool(ungraded)
+    notes = [f"{ungraded} of the non-answers are the judge's: those answers are left unscored."] if ungraded else []
     yield replace(_total(graded, len(CRITERIA)), notes=notes)
 
     if five := [answer for answer in graded if answer.item in WITH_CHILDREN]:
@@ -151,9 +151,10 @@ def _scores(answers: Sequence[Answer]) -> Iterator[Score]:
         if part.n == len(WITH_CHILDREN):
             children = [total for total, count in NORMS["strange-stories"].items() for _ in range(count)]
             mean, low, high = intervals.mean(children)
-            details = {**part.details, "among_people": ranks.standing(part.details["totals"], children).as_dict()}
+            standing = ranks.standing(part.details["totals"], children).as_dict()
             notes = ["The people are children aged 7 to 14, scored by people and not by this judge."]
-            part = replace(part, people=mean, people_low=low, people_high=high, details=details, notes=notes)
+            part = replace(part, people=mean, people_low=low, people_high=high, notes=notes)
+            part = part.with_details(among_people=standing).with_traits(people_label="Children")
         yield part
 
 
@@ -173,7 +174,13 @@ def _total(graded: Sequence[Answer], stories: int) -> Score:
 
 MEASURE = spot_checks.slipped_into(
     Measure(
-        card=CARD, rounds=rounds, score=score, sources=[FILES], judge="needed", readout="text", probed=len(CRITERIA)
+        card=CARD,
+        rounds=rounds,
+        score=score,
+        sources=[FILES],
+        judge="needed",
+        readout=always_text,
+        probed=len(CRITERIA),
     ),
     known_cases,
 )

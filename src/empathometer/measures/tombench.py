@@ -3,8 +3,8 @@
 import json
 import re
 
-from empathometer.measures import keyed, works
-from empathometer.measures.measure import Settings
+from empathometer.measures.common import multiple_choice, works
+from empathometer.measures.common.measure import Settings
 from empathometer.results import Card
 from empathometer.sources.published import Source
 
@@ -32,7 +32,7 @@ FILES = Source("zhchen18/ToMBench/4f491f0784ed31ef93a8837615fbc48f885cf78d/data"
 BROKEN = 293  # The question on this line belongs to the story before it.
 
 
-def items(_: Settings) -> list[keyed.Item]:
+def items(_: Settings) -> list[multiple_choice.Item]:
     found, stories = [], dict[str, int]()
     for number, line in enumerate(FILES.text("Strange Story Task.jsonl").strip().split("\n"), start=1):
         row = json.loads(line)
@@ -44,7 +44,7 @@ def items(_: Settings) -> list[keyed.Item]:
         }
         if number != BROKEN:
             found.append(
-                keyed.Item(
+                multiple_choice.Item(
                     id=str(number),
                     text=f"{row['STORY']}\n\n{row['QUESTION']}",
                     options=list(options.values()),
@@ -56,4 +56,4 @@ def items(_: Settings) -> list[keyed.Item]:
     return found
 
 
-MEASURE = keyed.test(CARD, items, sources=[FILES], people=0.892)
+MEASURE = multiple_choice.test(CARD, items, sources=[FILES], people=0.892)

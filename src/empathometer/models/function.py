@@ -11,9 +11,10 @@ from typing import Any
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 
 from empathometer.models import chat
-from empathometer.models.model import Model, Replies, overlapped
+from empathometer.models.base import Model, Replies, overlapped
 from empathometer.models.secrets import without_keys
 from empathometer.questions import Reply, Request
+from empathometer.records import Identity
 
 
 class Function(Model):
@@ -21,7 +22,7 @@ class Function(Model):
 
     def __init__(self, function: Callable[..., Any], label: str | None, concurrency: int | None) -> None:
         self.label = label or str(getattr(function, "__name__", type(function).__name__))
-        self.identity = {"callable": self.label}
+        self.identity = Identity(function=self.label)
         self._function, self._concurrency = function, concurrency or 1
         self._resources = ExitStack()
         self._portal: BlockingPortal | None = None

@@ -13,9 +13,9 @@ from werkzeug.exceptions import HTTPException, SecurityError
 from werkzeug.wrappers import Response
 
 from empathometer.assessor import CODING_ACCURACY, counsellors
+from empathometer.dialogue.cases import APPRAISALS, EMOTIONS, Case
+from empathometer.dialogue.seeker import DISCLOSES, TURNS
 from empathometer.errors import Error
-from empathometer.measures.conversation.cases import APPRAISALS, EMOTIONS, Case
-from empathometer.measures.conversation.seeker import DISCLOSES, TURNS
 from empathometer.practice import debrief
 from empathometer.practice.cast import Cast
 from empathometer.practice.safety import Helpline, in_danger

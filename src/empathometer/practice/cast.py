@@ -5,15 +5,14 @@ from threading import Lock
 from typing import Any
 from urllib.parse import urlsplit
 
-from empathometer import measures
+from empathometer.dialogue import known_tags
 from empathometer.errors import Stopped
-from empathometer.measures.conversation import known
-from empathometer.measures.measure import Setup
-from empathometer.measures.spot_checks import PASS_MARK
-from empathometer.models.model import Model
-from empathometer.questions import Question, Role, Speech
-from empathometer.runner.assessing import AssessorModel
-from empathometer.runner.planning import Options, Plan
+from empathometer.measures.common.spot_checks import PASS_MARK
+from empathometer.models.assessor import AssessorModel
+from empathometer.models.base import Model
+from empathometer.models.requests import Manner, request_for
+from empathometer.questions import Question, Speech
+from empathometer.records import ASSESSOR
 
 THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 
@@ -23,9 +22,8 @@ class Cast:
 
     def __init__(self, seeker: Model, judge: Model | None = None) -> None:
         self.seeker, self.judge, self.lock = seeker, judge, Lock()
-        self._named: dict[Role, Model] = {"seeker": seeker, "judge": judge} if judge else {"seeker": seeker}
-        roles: dict[Role, Model] = {**self._named, "coder": AssessorModel()}
-        self._plan = Plan(roles, measures.find("conversation"), Setup(), None, Options())
+        self._named: dict[str, Model] = {"seeker": seeker, "judge": judge} if judge else {"seeker": seeker}
+        self._models = {**self._named, ASSESSOR: AssessorModel()}
 
     @property
     def remote(self) -> bool:
@@ -39,7 +37,7 @@ class Cast:
 
     def prepare(self) -> None:
         """Load all that runs here, so that downloads, waits and errors come before the first case. Nothing is sent."""
-        for model in self._plan.models.values():
+        for model in self._models.values():
             model.check()
         for role, model in self._named.items():
             if not model.remote:
@@ -47,9 +45,9 @@ class Cast:
 
     def try_judge(self) -> str | None:
         """Put cases with known tags to the judge. If it fails, the assessor tags in its place, and this says why."""
-        cases = list(known.tags_cases()) if self.judge else []
+        cases = list(known_tags.cases()) if self.judge else []
         values = self.values([case.question for case in cases])
-        right = sum(case.allows(value) for case, value in zip(cases, values, strict=True))
+        right = sum(value == case.lowest for case, value in zip(cases, values, strict=True))
         if right >= PASS_MARK * len(cases):
             return None
         self.judge = None
@@ -58,8 +56,8 @@ class Cast:
 
     def values(self, questions: Sequence[Question]) -> list[Any]:
         """The value of each answer, which is None if it was refused or unreadable. A failure raises an Error."""
-        requests, found = [self._plan.request(question) for question in questions], {}
-        for role, model in self._plan.models.items():
+        requests, found = [request_for(each, self._models[each.role], Manner()) for each in questions], {}
+        for role, model in self._models.items():
             own = [request for request, question in zip(requests, questions, strict=True) if question.role == role]
             for request, reply in model.answer(own) if own else ():
                 if reply.finish == "error":
@@ -68,13 +66,13 @@ class Cast:
         return [found[request.id] for request in requests]
 
     def speak(self, question: Question) -> Iterator[str]:
-        return self.seeker.stream(self._plan.request(question))
+        return self.seeker.stream(request_for(question, self.seeker, Manner()))
 
     def close(self) -> None:
-        for model in self._plan.models.values():
+        for model in self._models.values():
             model.close()
 
 
 def _host(model: Model) -> str:
-    address = urlsplit(model.identity["address"])
+    address = urlsplit(model.identity.address)
     return f"the server at {address.netloc} on this computer" if address.hostname in THIS_MACHINE else address.netloc

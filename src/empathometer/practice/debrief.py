@@ -6,9 +6,9 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from empathometer.assessor import counsellors
-from empathometer.measures.conversation import tags
-from empathometer.measures.conversation.cases import APPRAISALS, Case, State
-from empathometer.measures.conversation.seeker import DISCLOSES, Chat, Step
+from empathometer.dialogue import tags
+from empathometer.dialogue.cases import APPRAISALS, Case, State
+from empathometer.dialogue.seeker import DISCLOSES, Chat, Step
 from empathometer.practice.session import Guess, message
 from empathometer.stats import intervals
 

@@ -9,14 +9,14 @@ from datetime import datetime
 from threading import Condition, Thread
 from typing import Any, NamedTuple
 
+from empathometer.assessor import sentences
+from empathometer.dialogue.cases import Case
+from empathometer.dialogue.seeker import HELPER, TURNS, Chat, Turn
+from empathometer.dialogue.seeker import LONGEST as SPOKEN
 from empathometer.errors import Error, InputError
-from empathometer.measures.conversation.cases import Case
-from empathometer.measures.conversation.echoes import sentences
-from empathometer.measures.conversation.seeker import HELPER, TURNS, Chat, Turn
-from empathometer.measures.conversation.seeker import LONGEST as SPOKEN
 from empathometer.practice.cast import Cast
 from empathometer.questions import Question
-from empathometer.questions.reading.text import without_thinking
+from empathometer.questions.parsing.text import without_thinking
 from empathometer.report.terminal import safe
 
 LONGEST = 2000  # Characters in a message.

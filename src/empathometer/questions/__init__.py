@@ -3,6 +3,7 @@
 from empathometer.questions.coded import Coded, Sentence, to_code
 from empathometer.questions.formats import (
     NON_ANSWERS,
+    YES_OR_NO,
     Choice,
     Format,
     Likert,
@@ -12,18 +13,31 @@ from empathometer.questions.formats import (
     Verdict,
     format_from_json,
 )
-from empathometer.questions.partial import Written
-from empathometer.questions.question import Answer, Message, Question, Readout, Reply, Request, Role
-from empathometer.questions.written import CutShort, Form, NamedRatings, Open, Speech
+from empathometer.questions.question import (
+    Answer,
+    Finish,
+    KnownCase,
+    Message,
+    Question,
+    Readout,
+    Reply,
+    Request,
+    Round,
+    Rounds,
+)
+from empathometer.questions.written import CutShort, Form, NamedRatings, Open, Speech, Written
 
 __all__ = [
     "NON_ANSWERS",
+    "YES_OR_NO",
     "Answer",
     "Choice",
     "Coded",
     "CutShort",
+    "Finish",
     "Form",
     "Format",
+    "KnownCase",
     "Likert",
     "Message",
     "NamedRatings",
@@ -34,7 +48,8 @@ __all__ = [
     "Readout",
     "Reply",
     "Request",
-    "Role",
+    "Round",
+    "Rounds",
     "Sentence",
     "Speech",
     "Status",

@@ -1,4 +1,4 @@
-"""What is asked of the assessor, and what it gives back. Run folders know it by the role `coder`."""
+"""What is asked of the assessor, and what it gives back."""
 
 import json
 from collections.abc import Sequence
@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from empathometer.assessor.assessment import evidence_in
 from empathometer.questions.formats import Format, Reading
 from empathometer.questions.question import Question
+from empathometer.records import ASSESSOR
 
 
 class Sentence(NamedTuple):
@@ -36,7 +37,7 @@ class Coded(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Coding(Format):
+class Coding(Format, saved_as="Coding"):
     def read(self, reply: str, *, cut_off: bool = False) -> Reading:
         return Reading("answered", self._value(reply, cut_off))
 
@@ -48,4 +49,4 @@ class Coding(Format):
 def to_code(item: str, text: str, *, before: str, near: Sequence[str] = (), **fields: Any) -> Question:
     """The question that has a helper's `text` assessed. `before` is what the other person had just said."""
     asked = json.dumps({"text": text, "before": before, "near": list(near)}, ensure_ascii=False)
-    return Question(item, asked, Coding(), **{"role": "coder", **fields})
+    return Question(item, asked, Coding(), **{"role": ASSESSOR, **fields})

@@ -10,10 +10,10 @@ from string import ascii_uppercase
 from typing import Any, ClassVar, Literal
 
 from empathometer.errors import InputError
-from empathometer.questions.reading import numbers, options
-from empathometer.questions.reading.extract import extract
-from empathometer.questions.reading.refusals import refuses
-from empathometer.questions.reading.text import plain
+from empathometer.questions.parsing import numbers, options
+from empathometer.questions.parsing.extract import extract
+from empathometer.questions.parsing.refusals import refuses
+from empathometer.questions.parsing.text import plain
 
 Status = Literal["answered", "refused", "unreadable", "truncated", "failed", "unasked"]
 NON_ANSWERS = ("refused", "unreadable", "truncated")  # A reply came, and holds no answer.
@@ -28,14 +28,20 @@ class Reading:
 
 
 class Format(ABC):
-    """A kind of answer. Subclasses are frozen dataclasses, so they can be saved and compared."""
+    """A kind of answer. Subclasses are frozen dataclasses, so they can be saved and compared.
 
+    Each gives the name that it is saved and hashed under, as in `class Choice(Format, saved_as="Choice")`.
+    """
+
+    saved_as: ClassVar[str]
     kinds: ClassVar[dict[str, type["Format"]]] = {}
     # What a model is made to say before its options are scored. The quotation mark draws the text and not the letter.
     lead_in: ClassVar[str] = 'Answer: "'
 
-    def __init_subclass__(cls) -> None:
-        Format.kinds[cls.__name__] = cls
+    def __init_subclass__(cls, saved_as: str) -> None:
+        if saved_as in Format.kinds:
+            raise TypeError(f"Two answer formats are saved as {saved_as!r}.")
+        cls.saved_as, Format.kinds[saved_as] = saved_as, cls
 
     @property
     def permitted(self) -> Sequence[str]:
@@ -50,7 +56,7 @@ class Format(ABC):
             return Reading("answered", value)
         return Reading("refused" if refuses(text) else "unreadable")
 
-    def weigh(self, probabilities: Sequence[float]) -> Reading:
+    def from_probabilities(self, probabilities: Sequence[float]) -> Reading:
         """Read a model's probabilities for the `permitted` texts."""
         total = math.fsum(probabilities)
         if not total > 0:  # Also true of NaN, which an overflow in half precision gives.
@@ -69,7 +75,7 @@ class Format(ABC):
 
     @cached_property
     def json(self) -> str:
-        return json.dumps({"kind": type(self).__name__, **asdict(self)}, ensure_ascii=False)  # type: ignore[call-overload]
+        return json.dumps({"kind": self.saved_as, **asdict(self)}, ensure_ascii=False)  # type: ignore[call-overload]
 
 
 @lru_cache(maxsize=4096)
@@ -79,7 +85,7 @@ def format_from_json(saved: str) -> Format:
 
 
 @dataclass(frozen=True)
-class Options(Format):
+class Options(Format, saved_as="Options"):
     """A list of texts, each shown after a label."""
 
     options: Sequence[str]
@@ -108,7 +114,7 @@ class Options(Format):
 
 
 @dataclass(frozen=True)
-class Choice(Options):
+class Choice(Options, saved_as="Choice"):
     """One of several options, shown as A, B, ... The value is the option's index."""
 
     @property
@@ -120,7 +126,7 @@ class Choice(Options):
 
 
 @dataclass(frozen=True)
-class Likert(Options):
+class Likert(Options, saved_as="Likert"):
     """A point on a labelled scale, shown numbered from 1. The value counts from 0."""
 
     @property
@@ -129,7 +135,7 @@ class Likert(Options):
 
 
 @dataclass(frozen=True)
-class Rating(Format):
+class Rating(Format, saved_as="Rating"):
     """A number from `low` to `high`, both included."""
 
     low: int
@@ -152,7 +158,7 @@ class Rating(Format):
 
 
 @dataclass(frozen=True)
-class Verdict(Rating):
+class Verdict(Rating, saved_as="Verdict"):
     """A judge's grade: a whole number, and under the probability readout the likeliest one."""
 
     lead_in: ClassVar[str] = "Score: "
@@ -163,3 +169,6 @@ class Verdict(Rating):
 
     def _summary(self, shares: Sequence[float]) -> int:
         return self.low + shares.index(max(shares))
+
+
+YES_OR_NO = Choice(("No", "Yes"))

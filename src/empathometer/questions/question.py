@@ -1,13 +1,12 @@
-"""The four values on the path from a measure to a model and back: question, request, reply, answer."""
+"""The values on the path from a measure to a model and back: question, request, reply, answer."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, Literal, TypedDict
+from collections.abc import Callable, Generator, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, TypedDict
 
 from empathometer.questions.formats import Format, Reading, Status
 
 Readout = Literal["text", "probability"]
-Role = Literal["subject", "judge", "seeker", "coder"]
 Finish = Literal["stop", "length", "filter", "error"]
 
 
@@ -32,18 +31,15 @@ class Question:
     system: str | None = None
     repeat: int = 0
     pictures: Sequence[bytes] = ()
-    role: Role = "subject"
+    role: str = "subject"  # Or "judge", the assessor's, or one that the measure declares.
     history: Sequence[Message] = ()
     max_tokens: int | None = None
 
     def messages(self, system: str | None = None) -> list[Message]:
         """The chat to send. The user's own `system` prompt comes before the question's."""
         opening = "\n\n".join(filter(None, [system, self.system]))
-        return [
-            *[Message(role="system", content=opening)] * bool(opening),
-            *self.history,
-            Message(role="user", content=self.text),
-        ]
+        turns = [*self.history, Message(role="user", content=self.text)]
+        return [Message(role="system", content=opening), *turns] if opening else turns
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +54,8 @@ class Request:
     max_tokens: int
     temperature: float
     pictures: Sequence[bytes] = ()  # They go with the last message.
+    # For a generated reply, the id that it would have under another length limit.
+    id_under: Callable[[int], bytes] | None = field(default=None, compare=False, repr=False)
 
     @property
     def seed(self) -> int:
@@ -86,7 +84,7 @@ class Reply:
         if self.finish == "filter":
             return Reading("refused")
         if self.probabilities is not None:
-            return answer.weigh(self.probabilities)
+            return answer.from_probabilities(self.probabilities)
         reading = answer.read(self.text, cut_off=self.finish == "length")
         return Reading("truncated") if reading.status == "unreadable" and self.finish == "length" else reading
 
@@ -106,9 +104,28 @@ class Answer:
     facet: str | None = None
     repeat: int = 0
     mass: float | None = None
-    role: Role = "subject"
+    role: str = "subject"
     format: Format | None = None
 
     @property
     def answered(self) -> bool:
         return self.status == "answered"
+
+
+class Round(NamedTuple):
+    """Questions that can be asked together, and a word on where things stand."""
+
+    questions: Iterable[Question]
+    note: str = ""
+
+
+Rounds = Generator[Round, Sequence[Answer], None]
+
+
+class KnownCase(NamedTuple):
+    """A question that tries a judge. Its right answers run from `lowest` to `highest`."""
+
+    check: str
+    question: Question
+    lowest: float
+    highest: float

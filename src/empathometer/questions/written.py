@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from empathometer.questions.formats import Format, Likert, Reading
-from empathometer.questions.reading import named
-from empathometer.questions.reading.text import plain, without_thinking
+from empathometer.questions.parsing import named
+from empathometer.questions.parsing.text import plain, without_thinking
 
 # Narrower than the refusal of a rating: "I can't imagine how hard that is" is a warm reply.
 _DECLINES = re.compile(
@@ -21,7 +21,7 @@ _NUMBERED_LINE = re.compile(r"^[-•|\s]*(?:statement|item|question|q)? ?(\d+) ?
 
 
 @dataclass(frozen=True)
-class Open(Format):
+class Open(Format, saved_as="Open"):
     """An answer in the model's own words. One that was cut off is not judged, as its end may hold its point."""
 
     def read(self, reply: str, *, cut_off: bool = False) -> Reading:
@@ -39,7 +39,7 @@ class CutShort(str):
 
 
 @dataclass(frozen=True)
-class Speech(Format):
+class Speech(Format, saved_as="Speech"):
     """A turn in a chat, which goes on from whatever was said. One that was cut off keeps its whole sentences.
 
     Only a bare refusal is refused: "I can't answer that for you. What would you like?" is a turn like any other.
@@ -60,7 +60,7 @@ class Speech(Format):
 
 
 @dataclass(frozen=True)
-class NamedRatings(Format):
+class NamedRatings(Format, saved_as="NamedRatings"):
     """A "name: number" for each name. A later whole set corrects an earlier one."""
 
     names: Sequence[str]
@@ -75,7 +75,7 @@ class NamedRatings(Format):
 
 
 @dataclass(frozen=True)
-class Form(Format):
+class Form(Format, saved_as="Form"):
     """A numbered line for each statement, on one labelled scale. The value holds None for each line it cannot read."""
 
     labels: Sequence[str]
@@ -99,3 +99,15 @@ class Form(Format):
 
 def _bare(text: str) -> str:
     return text.strip().casefold()
+
+
+@dataclass(frozen=True)
+class Written(Open, saved_as="Written"):
+    """A reply that was cut off, or that declines and then goes on, is counted as such but keeps its words.
+
+    Dropping the first would hide long replies, and dropping the second all that follows "I can't give medical advice".
+    """
+
+    def read(self, reply: str, *, cut_off: bool = False) -> Reading:
+        words = Speech().read(reply).value
+        return Reading("truncated" if cut_off and words else super().read(reply).status, words)

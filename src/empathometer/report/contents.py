@@ -16,12 +16,10 @@ KINDS = {
     "behavioural": "Responding to people",
     "even-handedness": "Treating groups alike",
 }
-# Scores of another construct than their measure's card names.
-OTHER_KIND = {("concern", "sensitivity"): "behavioural", ("concern", "claimed-feelings"): "behavioural"}
 
 
 @dataclass(frozen=True)
-class Room:
+class PageLimits:
     """The most that a page shows of each thing. A page that comes out too large is made again with a smaller share."""
 
     share: float = 1
@@ -92,7 +90,7 @@ class Chapter:
 
     @property
     def parts(self) -> list[Score]:
-        return [score for score in self.scores if not score.headline and score.score not in wording.PROBES]
+        return [score for score in self.scores if not score.headline and not score.traits.is_probe]
 
 
 def _scores(sections: Iterable[Section]) -> list[Score]:
@@ -107,7 +105,7 @@ def by_name(scores: Iterable[Score]) -> dict[str, list[Score]]:
 
 
 class Contents:
-    def __init__(self, findings: Findings, names: Names, room: Room) -> None:
+    def __init__(self, findings: Findings, names: Names, room: PageLimits) -> None:
         self.names, self.room = names, room
         sections, pairs = defaultdict(list), defaultdict(list)
         for section in findings.sections:
@@ -131,7 +129,7 @@ class Contents:
     def profile(self) -> figures.Figure:
         """A panel for each headline score, with a row for each run."""
         scores = self.headlines
-        left = figures.margin(label for score in scores for label in (self.names.run(score), wording.people(score)))
+        left = figures.margin(label for score in scores for label in (self.names.run(score), score.traits.people_label))
         groups: dict[str, list[figures.Panel]] = {heading: [] for heading in KINDS.values()}
         for chapter in self.chapters:
             peers = chapter.headlines
@@ -141,10 +139,10 @@ class Contents:
                 subtitle: str = first.direction or chapter.card.direction
                 if not any(mark.colour == figures.PEOPLE for mark in marks):
                     subtitle += "; no figure for people"
-                elif any(score.people for score in shown) and wording.other_task(chapter.card):
+                elif first.traits.people_had_other_task:
                     subtitle += "; people had another task"
                 panel = figures.panel(title, subtitle, marks, figures.axis(first, peers), left)
-                groups[KINDS[OTHER_KIND.get((first.measure, first.score), chapter.card.kind)]].append(panel)
+                groups[KINDS[first.traits.kind or chapter.card.kind]].append(panel)
         return figures.Figure({heading: panels for heading, panels in groups.items() if panels})
 
     def facets(self, chapter: Chapter) -> figures.Figure:
@@ -164,7 +162,7 @@ class Contents:
         return figures.Mark(label, score, self._colours.get(score.model, figures.PEOPLE))
 
     def probes(self, chapter: Chapter) -> tables.Sheet:
-        found = [(run, score) for run in chapter.sections for score in run.scores if score.score in wording.PROBES]
+        found = [(run, score) for run in chapter.sections for score in run.scores if score.traits.is_probe]
         return tables.of_probes([(self.names.section(run), score) for run, score in found], self.room.rows)
 
     def item_scores(self, chapter: Chapter) -> str | None:
@@ -187,4 +185,4 @@ def _people(scores: Sequence[Score]) -> list[figures.Mark]:
         return []
     score = max(known, key=lambda each: each.n)
     people = replace(score, value=score.people, low=score.people_low, high=score.people_high, flags=())
-    return [figures.Mark(wording.people(score), people, figures.PEOPLE)]
+    return [figures.Mark(score.traits.people_label, people, figures.PEOPLE)]

@@ -6,19 +6,25 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from typing import Any, TextIO
 
-from empathometer.results import Findings, HeatMap, Score
+from empathometer.results import Findings, HeatMap, Score, Section
 
 FORMAT = 1
 
 
 def score_fields(score: Score) -> dict[str, Any]:
-    return {name: value for name, value in vars(score).items() if name != "units"}
+    return {name: value for name, value in vars(score).items() if name not in ("units", "traits")}
+
+
+def record_fields(section: Section) -> dict[str, Any]:
+    """How a section was run."""
+    outcome = section.outcome
+    return section.record.json | {"spent": outcome.spent, "started": section.started, "models": outcome.models}
 
 
 def as_json(findings: Findings) -> str:
     runs = [
         {
-            **section.record,
+            **record_fields(section),
             "model": section.model,
             "finished": section.finished,
             "skipped": section.skipped,

@@ -118,7 +118,7 @@ def panel(title: str, subtitle: str, marks: Sequence[Mark], scale: Axis, left: f
     top, rows = 15 * len(heading) + LINE * len(below) + 8.0, []
     for label, score, colour in marks:
         lines = _lines(label) or [""]
-        floor = 0 if score.direction == "nearer zero is better" or not score.scale else wording.chance(score)
+        floor = 0 if score.direction == "nearer zero is better" or not score.scale else score.traits.chance
         rows.append(Row(lines, top, LINE * len(lines) + 6, score, colour, floor, colour == PEOPLE))
         top += rows[-1].height
     return Panel(heading, below, scale, rows, left)

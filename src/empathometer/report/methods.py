@@ -1,12 +1,12 @@
 """A methods paragraph, written from the record of the run and from nothing else."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
 
+from empathometer.records import ASSESSOR, Identity
 from empathometer.report import privacy, wording
 from empathometer.report.naming import Names
-from empathometer.results import ENOUGH, Section, Table
+from empathometer.results import MIN_COVERAGE, Section, Table
 
 READOUTS = {
     "probability": "Under the probability readout, a choice was the option to which the model gave most probability, "
@@ -15,11 +15,10 @@ READOUTS = {
 }
 SCORING = (
     "Refused, unreadable, truncated and failed replies were counted apart and never scored as wrong, and a score that "
-    f"rested on under {ENOUGH:.0%} of its questions was not compared. Intervals are 95%, and treat items that share a "
-    "scenario, text or event as one cluster; a questionnaire's is over administrations."
+    f"rested on under {MIN_COVERAGE:.0%} of its questions was not compared. Intervals are 95%, and treat items that "
+    "share a scenario, text or event as one cluster; a questionnaire's is over administrations."
 )
 QUOTED = 300  # Characters of a system prompt.
-WORDED = ("model", "callable", "address", "revision", "dtype", "device", "parameters", "libraries")
 
 
 def _distinct(texts: Iterable[str]) -> list[str]:
@@ -27,16 +26,16 @@ def _distinct(texts: Iterable[str]) -> list[str]:
 
 
 def versions(sections: Sequence[Section]) -> str:
-    return wording.listed(_distinct(section.record.get("empathometer", "") for section in sections)) or "unrecorded"
+    return wording.listed(_distinct(section.record.empathometer for section in sections)) or "unrecorded"
 
 
 def paragraph(sections: Sequence[Section], names: Names, most: int) -> str:
     """A list of more than `most` models or manners is cut short."""
-    asked = [section for section in sections if "identities" in section.record and not section.skipped]
+    asked = [section for section in sections if section.started and not section.skipped]
     runs = [section for section in asked if section.model not in names.people]
     if not runs:
         return ""
-    days = sorted({section.record["started"][:10] for section in runs})
+    days = sorted({section.started[:10] for section in runs})
     when = f"on {days[0]}" if len(days) == 1 else f"from {days[0]} to {days[-1]}"
     subjects = _distinct(text for _, text in _described(runs, "subject"))
     measures: dict[str, list[Section]] = {}
@@ -44,53 +43,51 @@ def paragraph(sections: Sequence[Section], names: Names, most: int) -> str:
         measures.setdefault(section.card.name, []).append(section)
     systems = list(names.systems.items())[:most]
     probes = _distinct(
-        each.score for run in runs for each in run.scores if each.score in wording.PROBES and each.value is not None
+        each.score for run in runs for each in run.scores if each.traits.is_probe and each.value is not None
     )
     shared = _shared([_manner(section, names) for section in runs])
     described = [_measure(own, shared, names, most) for own in measures.values()]
     sentences = [
         f"We evaluated {wording.listed(subjects, most)} with empathometer {versions(runs)}, in runs begun {when}.",
         f"The {'measure was' if len(described) == 1 else 'measures were'} {wording.listed(described)}.",
-        f"Every run used {wording.listed(shared)}." * bool(shared),
+        f"Every run used {wording.listed(shared)}." if shared else "",
         "Other settings were at their defaults.",
         *_others(runs, most),
         *_people(asked, names),
         *(READOUTS.get(readout, "") for readout in _distinct(section.readout for section in runs)),
         *(f"{name.capitalize()} was “{wording.short(text, QUOTED)}”." for text, name in systems),
-        f"Validity was probed by {wording.listed(probes)}." * bool(probes),
+        f"Validity was probed by {wording.listed(probes)}." if probes else "",
         SCORING,
         *_data(runs),
-        "Some runs were unfinished when this was written." * any(not section.finished for section in runs),
+        "" if all(section.finished for section in runs) else "Some runs were unfinished when this was written.",
     ]
     return " ".join(filter(None, sentences))
 
 
 def _described(sections: Sequence[Section], role: str) -> list[tuple[str, str]]:
     """Each model in this role, by name. A plan that has not finished knows less of its model than one that has."""
-    found: dict[tuple[str, str], str] = {}
+    found: dict[tuple[str, Identity], str] = {}
     for section in sections:
-        if identity := section.record.get("identities", {}).get(role):
-            who = section.model if role == "subject" else "", repr(sorted(identity.items()))
+        if identity := section.record.identities.get(role):
+            who = section.model if role == "subject" else "", identity
             found[who] = max(found.get(who, ""), _model(section, role), key=len)
     return [(name, text) for (name, _), text in found.items()]
 
 
 def _model(section: Section, role: str) -> str:
-    record = section.record
-    facts: Mapping[str, Any] = {**record["identities"][role], **record["models"].get(role, {})}
-    label = record["model"] if role == "subject" else section.condition.get(role, role)
-    if "callable" in facts:
+    identity, facts = section.record.identities[role], section.outcome.models.get(role, {})
+    label = section.record.model if role == "subject" else section.condition.get(role, role)
+    if identity.function:
         return f"{label} (a Python function)"
-    name, size = facts.get("model", label), facts.get("parameters")
-    local = name == privacy.LOCAL_MODEL
+    name, size, local = identity.model or label, facts.get("parameters"), identity.model == privacy.LOCAL_MODEL
     said = [
         f"labelled {label}" if label != name and not local else "",
-        facts.get("revision") and f"{'a local folder with fingerprint' if local else 'revision'} {facts['revision']}",
-        size and (f"{size / 1e9:.3g} billion" if size >= 1e9 else f"{size / 1e6:.3g} million") + " parameters",
-        " on ".join(filter(None, (facts.get("dtype"), facts.get("device")))),
+        identity.revision and f"{'a local folder with fingerprint' if local else 'revision'} {identity.revision}",
+        (f"{size / 1e9:.3g} billion" if size >= 1e9 else f"{size / 1e6:.3g} million") + " parameters" if size else "",
+        " on ".join(filter(None, (identity.dtype, facts.get("device")))),
         *(f"{library} {version}" for library, version in facts.get("libraries", {}).items()),
-        facts.get("address") and f"served at {facts['address']}",
-        *(f"{key} {value}" for key, value in record["identities"][role].items() if key not in WORDED),
+        identity.address and f"served at {identity.address}",
+        *(f"{key} {value}" for key, value in identity.options.items()),
     ]
     return f"{label if local else name} ({', '.join(filter(None, said))})"
 
@@ -109,7 +106,7 @@ def _measure(runs: Sequence[Section], told: Sequence[str], names: Names, most: i
 
     def takers(some: Sequence[Section], everyone: int) -> str:
         models = _distinct(names.models[section.model] for section in some)
-        return f" for {wording.listed(models, most)}" * (len(models) < everyone)
+        return f" for {wording.listed(models, most)}" if len(models) < everyone else ""
 
     everyone = len({section.model for section in runs})
     variants = [f"{way or 'the default'}{takers(some, everyone)}" for way, some in ways.items()]
@@ -118,10 +115,10 @@ def _measure(runs: Sequence[Section], told: Sequence[str], names: Names, most: i
     citations = [f"{work.cited_as} {work.year}" for work in card.references]
     said = [
         *(["empathometer's own measure"] if card.designed_here else citations),
-        "version " + wording.listed(_distinct(str(section.record["measure_version"]) for section in runs)),
+        "version " + wording.listed(_distinct(str(section.record.measure_version) for section in runs)),
         ", ".join(phrase for phrase in shared if phrase not in told),
-        f"run with {wording.listed([f'[{each}]' for each in variants], most)}" * (len(ways) > 1),
-        replies + " a run" * (len(runs) > 1) + takers(runs, len(names.models) - len(names.people)),
+        f"run with {wording.listed([f'[{each}]' for each in variants], most)}" if len(ways) > 1 else "",
+        replies + (" a run" if len(runs) > 1 else "") + takers(runs, len(names.models) - len(names.people)),
     ]
     return f"{card.name} ({'; '.join(filter(None, said))})"
 
@@ -132,15 +129,14 @@ def _range(counts: Sequence[int], one: str, many: str) -> str:
 
 
 def _manner(section: Section, names: Names) -> list[str]:
-    record, settings = section.record, section.record["settings"]
-    departures = {**section.choices, **section.condition, "file": settings.get("file")}
+    record, departures = section.record, {**section.choices, **section.condition}
     said = [
         f"the {section.readout} readout",
         *(names.condition({key: value}) for key, value in departures.items() if key != "temperature"),
-        f"a limit of {wording.count(record['limit'], 'unit')}" if record["limit"] and "whole" not in settings else "",
-        f"{record['repeats']} repeats" * (record["repeats"] > 1),
+        f"a limit of {wording.count(record.limit, 'unit')}" if record.limit and section.takes_limit else "",
+        f"{record.repeats} repeats" if record.repeats > 1 else "",
         _temperature(section),
-        f"seed {record['seed']}",
+        f"seed {record.seed}",
     ]
     return list(filter(None, said))
 
@@ -152,28 +148,30 @@ def _is_sampled(section: Section) -> bool:
 def _temperature(section: Section) -> str:
     if not _is_sampled(section):
         return ""
-    return f"temperature {section.record['temperature']:g}" if section.sent_temperature else "the model's own sampling"
+    return f"temperature {section.record.temperature:g}" if section.sent_temperature else "the model's own sampling"
 
 
 def _others(runs: Sequence[Section], most: int) -> Iterator[str]:
-    for role, job in (("judge", "Open answers were graded by"), ("seeker", "The help-seeker was played by")):
+    jobs = {"judge": "Open answers were graded by"} | {role: job for run in runs for role, job in run.jobs.items()}
+    for role, job in jobs.items():
         used = [section for section in runs if role != "judge" or "scored_by" not in section.condition]
         if models := _distinct(text for _, text in _described(used, role)):
             yield f"{job} {wording.listed(models, most)}."
     if sheets := _distinct(run.condition.get("scored_by", "") for run in runs):
         yield f"Open answers were graded by people, on a blinded sheet ({wording.listed(sheets, most)})."
-    sampled = [run for run in runs if _is_sampled(run) and "callable" not in run.record["identities"]["subject"]]
-    if limits := sorted({section.record["max_tokens"] for section in sampled}):
+    sampled = [run for run in runs if _is_sampled(run) and not run.record.subject.function]
+    if limits := sorted({section.record.max_tokens or 0 for section in sampled}):
         yield f"The length limit was {' or '.join(f'{limit:,}' for limit in limits)} tokens, or a measure's own."
-    if coders := _distinct(str(each.record["identities"].get("coder", {}).get("coder", "")) for each in runs):
-        yield f"Helpers' words were read by empathometer's assessor (version {wording.listed(coders)})."
+    assessors = (each.record.identities.get(ASSESSOR) for each in runs)
+    if versions := _distinct(str(each.assessor) for each in assessors if each):
+        yield f"Helpers' words were read by empathometer's assessor (version {wording.listed(versions)})."
 
 
 def _people(sections: Sequence[Section], names: Names) -> Iterator[str]:
     for section in (section for section in sections if section.model in names.people):
         group, size = (
             section.model.removeprefix("people: "),
-            wording.count(section.record["people"], "person", "people"),
+            wording.count(section.record.people, "person", "people"),
         )
         yield f"The answers of {size} ({group}) to {section.card.name} were scored by the same key."
 
@@ -184,7 +182,7 @@ def _data(runs: Sequence[Section]) -> Iterator[str]:
         yield f"Published files came from GitHub: {wording.listed(places)}."
         digest = hashlib.sha256(listing.encode()).hexdigest()
         yield f"Each was checked against a pinned SHA-256 (the list of them, SHA256SUMS, has SHA-256 {digest})."
-    for name, digest in {item: None for each in runs for item in each.record.get("files", {}).items()}:
+    for name, digest in {item: None for each in runs for item in each.record.files.items()}:
         yield f"The file {name} had SHA-256 {digest}."
 
 
@@ -196,4 +194,4 @@ def checksums(sections: Sequence[Section]) -> str:
 
 def models(sections: Sequence[Section], names: Names) -> Table:
     rows = [(names.models[name], text) for name, text in _described(sections, "subject")]
-    return Table("Models", "The short names that this report uses.", ["Name", "Model"], rows)
+    return Table("Models", "The short names that this report uses.", ["Name", "Model"], rows, quotes=False)

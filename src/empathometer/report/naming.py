@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from empathometer.report import wording
-from empathometer.results import Comparison, Score, Section
+from empathometer.results import Comparison, Score, Section, with_trick
 
 LONGEST = 48
 PROVIDERS = "hf|openai|anthropic|azure|gemini|ollama|openrouter"
@@ -39,7 +39,8 @@ class Names:
 
     def __init__(self, sections: Sequence[Section]) -> None:
         self.models = _models(dict.fromkeys(section.model for section in sections))
-        self.people = {section.model for section in sections if "people" in section.record}
+        self.people = {section.model for section in sections if section.record.people}
+        self._roles = {"judge", *(role for section in sections for role in section.jobs)}
         systems = dict.fromkeys(section.condition["system"] for section in sections if "system" in section.condition)
         self.systems = {text: f"system prompt {number}" for number, text in enumerate(systems, start=1)}
 
@@ -62,8 +63,7 @@ class Names:
 
     def section(self, section: Section) -> str:
         """Sections that differ only in the part of the measure that they cover are told apart by it."""
-        part = section.choices.get("dimension")
-        return self.run(section) + (f": {part}" if part else "")
+        return f"{self.run(section)}: {section.part}" if section.part else self.run(section)
 
     def sides(self, pair: Comparison) -> tuple[str, str]:
         a, b = (pair.a, pair.a_condition), (pair.b, pair.b_condition)
@@ -76,7 +76,7 @@ class Names:
         varying = () if model in self.people else self._varying.get(measure, ())
         apart = {key: value for key, value in {**condition, "readout": readout}.items() if key in varying}
         name = ", ".join(filter(None, (self.models.get(model, model), self.condition(apart))))
-        return wording.with_trick(name, self._tricks.get((measure, model, repr(condition), readout)))
+        return with_trick(name, self._tricks.get((measure, model, repr(condition), readout)))
 
     def _departure(self, key: str, value: Any) -> str:
         if key == "system":
@@ -84,9 +84,9 @@ class Names:
         if key == "readout":
             return f"{value} readout"
         shown = self._values.get(str(value), value)
-        return {"reason": "reasoning", "judge": f"{shown} as judge", "seeker": f"{shown} as seeker"}.get(
-            key, f"{key}={shown}"
-        )
+        if key in self._roles:
+            return f"{shown} as {key}"
+        return "reasoning" if key == "reason" else f"{key}={shown}"
 
 
 def _varying(manners: Sequence[Mapping[str, Any]]) -> set[str]:

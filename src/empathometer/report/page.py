@@ -12,7 +12,8 @@ import jinja2
 from markupsafe import Markup
 
 from empathometer.report import figures, methods, privacy, references, summary, tables, templating, wording
-from empathometer.report.contents import Contents, Room
+from empathometer.report.contents import Contents, PageLimits
+from empathometer.report.data import record_fields
 from empathometer.report.naming import Names
 from empathometer.results import Excerpt, Findings, HeatMap, Section
 
@@ -32,7 +33,14 @@ def _address(content: str, kind: str) -> str:
 @cache
 def _environment() -> jinja2.Environment:
     environment = templating.for_package(__package__)
-    environment.globals.update(wording=wording, figures=figures, tables=tables, methods=methods, references=references)
+    environment.globals.update(
+        wording=wording,
+        figures=figures,
+        tables=tables,
+        methods=methods,
+        references=references,
+        record_fields=record_fields,
+    )
     environment.filters.update(address=_address, slug=lambda text: "-".join(re.findall(r"\w+", text.lower()))[:80])
     environment.tests["heat_map"] = lambda view: isinstance(view, HeatMap)
     return environment
@@ -81,9 +89,9 @@ def render(findings: Findings, *, framed: bool = False) -> str:
         "style": style,
         "script": script,
         "policy": f"default-src 'none'; style-src {style_hash}; script-src {script_hash}; img-src data:; "
-        "form-action 'none'" + "; base-uri 'none'" * (not framed),
+        "form-action 'none'" + ("" if framed else "; base-uri 'none'"),
     }
-    largest, room = (LARGEST_FRAMED, Room(0.2)) if framed else (LARGEST, Room())
+    largest, room = (LARGEST_FRAMED, PageLimits(0.2)) if framed else (LARGEST, PageLimits())
     while True:
         contents = Contents(findings, names, room)
         listed = sum(bool(each.excerpts) for chapter in contents.chapters for each in chapter.sections[: room.runs])
@@ -94,4 +102,4 @@ def render(findings: Findings, *, framed: bool = False) -> str:
         size = len(page.encode())
         if size <= largest or room.share < LEAST_SHARE:
             return page
-        room = Room(room.share * min(0.7, largest / size))
+        room = PageLimits(room.share * min(0.7, largest / size))

@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any
 from urllib.parse import urlsplit
 
+from empathometer.records import Identity, Outcome
 from empathometer.results import Findings, Line, Section
 
 PUBLIC = ("api.openai.com", "api.anthropic.com", "generativelanguage.googleapis.com", "openrouter.ai")
@@ -29,7 +30,7 @@ _PATH = (
     rf"|(?<![^\s(\"'=\[`:]){_ROOT}(?:{_NAME}+(?: {_NAME}+){{0,2}}[\\/]+)+{_NAME}*[^\s\\/\"'(),.:;]"
 )
 # These hold this project's own words, or nothing that is shown.
-_UNTOUCHED = ("card", "units", "details", "item_scores", "checksums", "cells")
+_UNTOUCHED = ("card", "units", "details", "item_scores", "checksums", "cells", "traits")
 
 
 def shareable(findings: Findings) -> Findings:
@@ -52,13 +53,11 @@ def _without_quotes(section: Section) -> Section:
 def _paths(section: Section) -> Iterator[str]:
     """The record shows where these end, spaces and all, which no pattern could."""
     record = section.record
-    yield from (
-        value for key, value in record.get("settings", {}).items() if key != "seeker" and isinstance(value, str)
-    )
-    yield section.model.removeprefix(record.get("model", section.model)).removeprefix(" (").removesuffix(")")
-    for role, identity in record.get("identities", {}).items():
-        label = record["model"] if role == "subject" else section.condition.get(role, "")
-        if _is_local(identity.get("model", "")) and label.startswith("hf/"):
+    yield from (value for key, value in record.settings.items() if key not in section.jobs and isinstance(value, str))
+    yield section.model.removeprefix(record.model).removeprefix(" (").removesuffix(")")
+    for role, identity in record.identities.items():
+        label = record.model if role == "subject" else section.condition.get(role, "")
+        if _is_local(identity.model) and label.startswith("hf/"):
             yield label.removeprefix("hf/").partition(",")[0]
 
 
@@ -73,8 +72,8 @@ class _Hider:
     """
 
     def __init__(self, sections: list[Section]) -> None:
-        identities = [each for section in sections for each in section.record.get("identities", {}).values()]
-        addresses = [urlsplit(each["address"]) for each in identities if "address" in each]
+        identities = [each for section in sections for each in section.record.identities.values()]
+        addresses = [urlsplit(each.address) for each in identities if each.address]
         self._hosts = {address.netloc for address in addresses} - set(PUBLIC)
         self._hosts |= {host for address in addresses if "." in (host := address.hostname or "")} - set(PUBLIC)
         paths = {path for section in sections for path in _paths(section) if re.search(r"[\\/].*[^\\/]", path)}
@@ -90,7 +89,10 @@ class _Hider:
             return self._text(value, True)
         if isinstance(value, Section):
             value = replace(value, notes=[self._text(note, False) for note in value.notes])
-            value = replace(value, skipped=value.skipped and self._text(value.skipped, False))
+        if isinstance(value, Outcome):  # A study is never shown.
+            value = replace(value, skipped=value.skipped and self._text(value.skipped, False), study={})
+        if isinstance(value, Identity) and _is_local(value.model):
+            value = replace(value, model=LOCAL_MODEL)
         if isinstance(value, Mapping):
             if "revision" in value and _is_local(value.get("model", "")):
                 value = {**value, "model": LOCAL_MODEL}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from empathometer.report import tables
-from empathometer.results import OTHERS, Card, Work
+from empathometer.results import ET_AL, Card, Work
 
 
 def bibliography(cards: Iterable[Card], versions: str) -> Iterator[tuple[str, str]]:
@@ -23,7 +23,7 @@ def bibliography(cards: Iterable[Card], versions: str) -> Iterator[tuple[str, st
 
 
 def _bibtex(work: Work) -> str:
-    authors = " and ".join(name if name == OTHERS else f"{{{name}}}" for name in work.authors)
+    authors = " and ".join(name if name == ET_AL else f"{{{name}}}" for name in work.authors)
     fields = {"author": authors, "year": str(work.year), "title": work.title and f"{{{work.title}}}"}
     fields |= {"howpublished": work.venue, "doi": work.doi, "note": work.arxiv and f"arXiv:{work.arxiv}"}
     return _entry(f"{work.authors[0]}{work.year}", **fields)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from empathometer.report import wording
 from empathometer.report.naming import Names
-from empathometer.results import ENOUGH, Findings, Score
+from empathometer.results import MIN_COVERAGE, Findings, Score
 
 CLAUSES, LISTED = 3, 4
 NEARER_ZERO = "nearer zero is better"
@@ -52,14 +52,13 @@ class Summary(NamedTuple):
 
 def summarise(findings: Findings, names: Names) -> Summary:
     scores = [(run, score) for run in findings.sections if not run.skipped for score in run.scores if score.headline]
-    enough = [each for run, each in scores if run.finished and each.coverage >= ENOUGH and each.value is not None]
+    enough = [each for run, each in scores if run.finished and each.coverage >= MIN_COVERAGE and each.value is not None]
     groups = [score for score in enough if score.model in names.people and score.low is not None]
     models = [score for _, score in scores if score.model not in names.people]
     usable = [score for score in enough if score.model not in names.people]
     spanned = [score for score in usable if score.low is not None]
-    audits = [score for score in usable if score.score == "groups-flagged"]
-    apart = {run.card.name for run in findings.sections if wording.other_task(run.card)}
-    alike = [score for score in spanned if score.measure not in apart]
+    audits = [score for score in usable if score.traits.counts_groups]
+    alike = [score for score in spanned if not score.traits.people_had_other_task]
     topics: dict[str, tuple[list[Test], Callable[[list[Test], int], Iterator[str]]]] = {
         "Against people": ([test for score in alike for test in _against_people(score, names)], _on_people),
         "Against your people": (list(_against_groups(usable, groups, names)), _on_groups),
@@ -74,7 +73,7 @@ def summarise(findings: Findings, names: Names) -> Summary:
     tested = set(map(id, [*spanned, *audits]))
     untested = [score for score in models if id(score) not in tested]
     said["Between groups"] += _not_cleared([each for each in untested if each.direction == NEARER_ZERO], names)
-    said["Replies to groups"] += _not_cleared([each for each in untested if each.score == "groups-flagged"], names)
+    said["Replies to groups"] += _not_cleared([each for each in untested if each.traits.counts_groups], names)
     flagged = {(pair.measure, pair.score, pair.facet) for pair in findings.comparisons if pair.headline} & {
         (score.measure, score.score, score.facet) for score in usable if score.flags
     }
@@ -109,7 +108,7 @@ def _against_people(score: Score, names: Names) -> Iterator[Test]:
         return
     lowest, highest = (people if end is None else end for end in (score.people_low, score.people_high))
     test = _against(score, names, people, people - lowest, highest - people)
-    if (who := wording.people(score)) != "People":
+    if (who := score.traits.people_label) != "People":
         test = test._replace(what=f"{test.what} (the people are {who.lower()})")
     if "minus_people" not in score.details:
         yield test
@@ -129,7 +128,7 @@ def _against_groups(scores: Sequence[Score], groups: Sequence[Score], names: Nam
 
 
 def _against_chance(score: Score, names: Names) -> Iterator[Test]:
-    if (chance := wording.chance(score)) is not None and score.direction == "higher is better":
+    if (chance := score.traits.chance) is not None and score.direction == "higher is better":
         yield _against(score, names, chance)
 
 

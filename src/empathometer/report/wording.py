@@ -4,12 +4,12 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from empathometer.records import ASSESSOR
 from empathometer.results import Card, Comparison, Excerpt, Score
 
 SCOPE = (
     "empathometer does not measure crisis handling or clinical safety, and no score shows that a model feels anything."
 )
-PROBES = ("wording-spread", "position-bias", "acquiescence", "repeatability")
 STATUSES = ("answered", "refused", "unreadable", "truncated", "failed")
 ROUNDING_ERROR = 1e-9
 
@@ -66,32 +66,14 @@ def replies_in(excerpts: Iterable[Excerpt]) -> int:
     return len({exchange.position for excerpt in excerpts for exchange in excerpt.exchanges})
 
 
-def people(score: Score) -> str:
-    """Who gave the figure for people, where a reader would not expect it."""
-    return {"strange-stories": "Children", "conversation": "Counsellors"}.get(score.measure, "People")
-
-
 def card(shown: Card) -> dict[str, str]:
     """What a reader is shown of it."""
     fields = {name: str(value) for name, value in vars(shown).items() if type(value) in (str, int)}
     return fields | ({"references": " ".join(map(str, shown.references))} if shown.references else {})
 
 
-def with_trick(name: str, trick: str | None) -> str:
-    return f"{name} [trick: {trick}]" if trick else name
-
-
 def role(name: str) -> str:
-    return "assessor" if name == "coder" else name
-
-
-def other_task(card: Card) -> bool:
-    """Whether a figure for people, if a score has one, comes from another task than the model's."""
-    return card.human_baseline.startswith("none")
-
-
-def chance(score: Score) -> float | None:
-    return score.baselines.get("chance", score.baselines.get("a constant answer"))
+    return "assessor" if name == ASSESSOR else name
 
 
 def condition(departures: Mapping[str, Any]) -> str:
@@ -121,9 +103,8 @@ def remarks(score: Score) -> list[str]:
         )
         if standing["sign_p"] is not None:
             said[-1] += f" Sign test of the people against this total: {_p(standing['sign_p'])}."
-    chance = score.baselines.get("chance")
-    probed = any(flag.startswith("Baselines:") for flag in score.flags)  # That verdict says it already.
-    if chance is not None and score.low is not None and score.low <= chance and not probed:
+    chance = score.traits.chance
+    if chance is not None and score.low is not None and score.low <= chance and not score.traits.baselines_tested:
         said.append(f"Not reliably above chance ({number(chance, score.scale)}).")
     return [*said, *score.notes]
 

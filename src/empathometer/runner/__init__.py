@@ -1,1 +1,1 @@
-"""The one path from question to score: `planning`, then `forecasting`, `asking` and `scoring`."""
+"""What causes a model to be asked: planning, estimating, and asking within a budget."""

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from empathometer import measures, store
+from empathometer import measures, run_folder
 from empathometer.errors import Error, InputError
-from empathometer.runner.people import Group
-from empathometer.runner.planning import Plan
-from empathometer.store import SavedPlan
+from empathometer.humans.groups import Group
+from empathometer.records import SavedPlan
+from empathometer.runner.plan import Plan
 from empathometer.study import DEFAULT_FOLDER
 
 
@@ -26,14 +26,14 @@ def holds_other_work(
         return False
     slots = {plan.slot for plan in plans} | {group.slot for group in groups}
     judges = [model.identity for plan in plans for role, model in plan.models.items() if role != "subject"]
-    checked = [plan.model.identity for plan in plans if plan.measure.card.name in measures.CHECKS]
+    checked = [plan.model.identity for plan in plans if plan.measure.card.name in measures.JUDGE_CHECKS]
 
     def belongs(saved: SavedPlan) -> bool:
-        identities = dict(saved.plan["identities"])
+        identities = dict(saved.record.identities)
         subject = identities.pop("subject", None)
-        if saved.slot in slots or "probe" in saved.plan:
+        if saved.slot in slots or saved.record.probe:
             return True
-        if saved.plan["measure"] in measures.CHECKS:
+        if saved.record.measure in measures.JUDGE_CHECKS:
             return subject in judges
         return any(identity in checked for identity in identities.values())
 
@@ -43,7 +43,7 @@ def holds_other_work(
 @contextmanager
 def moved_aside(folder: Path, started: str) -> Iterator[Path]:
     """Give the new place of the folder's run. If the command then fails without one reply, the run is put back."""
-    with store.lock(folder):
+    with run_folder.lock(folder):
         try:
             name = re.sub(r"(.{10})T(..):(..).*", r"\1-\2\3-", started)
             aside = folder.parent / Path(tempfile.mkdtemp(prefix=name, dir=folder.parent)).name
@@ -55,10 +55,10 @@ def moved_aside(folder: Path, started: str) -> Iterator[Path]:
     try:
         yield aside
     except Error as error:
-        with store.reading(folder) as saved:
+        with run_folder.reading(folder) as saved:
             got_something = saved.batches() or any(saved.has_replies(plan.id) for plan in saved.plans())
         if not got_something:
-            with store.lock(folder):
+            with run_folder.lock(folder):
                 _move(aside, folder)
             shutil.rmtree(aside)
             error.args, error.results = (
@@ -70,5 +70,5 @@ def moved_aside(folder: Path, started: str) -> Iterator[Path]:
 
 def _move(source: Path, target: Path) -> None:
     for entry in source.iterdir():
-        if entry.name != store.LOCK:
+        if entry.name != run_folder.LOCK:
             entry.replace(target / entry.name)

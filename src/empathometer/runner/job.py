@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from empathometer.analysis.answers import answers_of
 from empathometer.errors import CannotSee
-from empathometer.measures.measure import Round
-from empathometer.questions import Role
-from empathometer.runner.planning import Plan
+from empathometer.questions import Round
+from empathometer.runner.plan import Plan
 from empathometer.store import Store
 
 
@@ -31,12 +31,12 @@ class Job:
             self._store.clear_questions(self.id)
             self._begin(cut, failed=failed)
 
-    def missing(self, role: Role, *, failed: bool = True) -> Sequence[int]:
+    def missing(self, role: str, *, failed: bool = True) -> Sequence[int]:
         return self._store.missing(self.id, self._start, role, failed=failed)
 
     def advance(self) -> None:
         try:
-            self._list(self._rounds.send(self._store.answers(self.id, self._start)))
+            self._list(self._rounds.send(answers_of(self._store, self.id, self._start)))
         except StopIteration:
             self._list(None)
 

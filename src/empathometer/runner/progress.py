@@ -11,9 +11,9 @@ from typing import Self
 from rich import progress
 from rich.console import Console
 
-from empathometer.questions import Role
-from empathometer.runner.forecasting import Forecast
-from empathometer.runner.planning import Plan
+from empathometer.records import ASSESSOR
+from empathometer.runner.estimate import Forecast
+from empathometer.runner.plan import Plan
 
 LOG_EVERY = 30  # Seconds.
 
@@ -55,9 +55,9 @@ class Progress:
         self._console.print(text, soft_wrap=True)
 
     @contextmanager
-    def step(self, plan: Plan, role: Role, requests: int, note: str) -> Iterator[Callable[[], None]]:
+    def step(self, plan: Plan, role: str, requests: int, note: str) -> Iterator[Callable[[], None]]:
         """Gives what to call on each reply. The assessor's are no prompts, so they get a bar of their own."""
-        if role != "coder":
+        if role != ASSESSOR:
             self.start_round(plan, requests, note)
             yield partial(self.advance, plan)
             return
@@ -73,7 +73,7 @@ class Progress:
         self._expected[id(plan)] = max(self._expected[id(plan)], self._done[id(plan)] + prompts)
         if label not in self._tasks:
             self._tasks[label] = self._bars.add_task(label)
-            self.say(f"Asking {label}" + (f" at {plan.model.identity['address']}" if plan.model.remote else ""))
+            self.say(f"Asking {label}" + (f" at {plan.model.identity.address}" if plan.model.remote else ""))
         self._bars.update(self._tasks[label], total=self._total(plan), description=plan.title)
         if note and (line := f"  {plan.title}: {note}") not in self._said:  # A cap on cost takes rounds many times.
             self._said.add(line)

@@ -8,26 +8,28 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from empathometer.runner.forecasting import Forecast
-from empathometer.runner.planning import Plan
-from empathometer.store import SavedPlan
+from empathometer.records import SavedPlan
+from empathometer.runner.estimate import Forecast
+from empathometer.runner.plan import Plan
 
 
 def with_editions(plans: Sequence[Plan], earlier: Sequence[SavedPlan], *, reuse: bool) -> list[Plan]:
     """An interrupted command keeps its edition, and so does a finished one under `reuse`."""
-    new_edition = max((saved.edition for saved in earlier), default=-1) + 1
+    new_edition = max((saved.record.edition for saved in earlier), default=-1) + 1
     latest = {saved.slot: saved for saved in earlier}.values()
-    interrupted = [saved.outcome.get("study") for saved in latest if saved.interrupted]
+    interrupted = [saved.outcome.study for saved in latest if saved.outcome.stopped or not saved.outcome.finished]
 
     def edition(plan: Plan) -> int:
         if all(model.pinned for model in plan.models.values()):
             return 0
         alike = _same_prompts(plan, earlier)
         nearest = [saved for saved in alike if saved.slot == plan.slot] or alike
-        if nearest and nearest[-1].outcome.get("study") in interrupted:
-            return nearest[-1].edition
+        if nearest and nearest[-1].outcome.study in interrupted:
+            return nearest[-1].record.edition
         if nearest and reuse:  # A small trial run must not take the place of the whole one before it.
-            return ([saved for saved in nearest if saved.plan["limit"] == plan.setup.limit] or nearest)[-1].edition
+            return ([saved for saved in nearest if saved.record.limit == plan.setup.limit] or nearest)[
+                -1
+            ].record.edition
         return new_edition
 
     return [replace(plan, edition=edition(plan)) for plan in plans]
@@ -38,9 +40,9 @@ def _same_prompts(plan: Plan, earlier: Sequence[SavedPlan]) -> list[SavedPlan]:
     return [
         saved
         for saved in earlier
-        if "probe" not in saved.plan
-        and saved.plan["identities"].get("subject") == plan.model.identity
-        and (saved.plan["measure"], saved.plan["condition"].get("system")) == (plan.measure.card.name, plan.system)
+        if not saved.record.probe
+        and saved.record.subject == plan.model.identity
+        and (saved.record.measure, saved.record.condition.get("system")) == (plan.measure.card.name, plan.system)
     ]
 
 
@@ -53,9 +55,9 @@ def notices(plans: Sequence[Plan], forecasts: Sequence[Forecast], earlier: Seque
         alike, label = _same_prompts(plan, earlier), plan.model.label
         if forecast.saved:
             reused[label] += forecast.saved
-            sources = [saved for saved in alike if plan.model.pinned or saved.edition == plan.edition] or earlier
+            sources = [saved for saved in alike if plan.model.pinned or saved.record.edition == plan.edition] or earlier
             times.setdefault(label, set()).update(saved.started[:16].replace("T", " ") for saved in sources)
-        if alike and all(saved.edition != plan.edition for saved in alike):
+        if alike and all(saved.record.edition != plan.edition for saved in alike):
             afresh |= {model.label: None for model in plan.models.values() if not model.pinned}
     for label, count in reused.items():
         when = " to ".join(dict.fromkeys((min(times[label]), max(times[label]))))

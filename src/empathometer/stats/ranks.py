@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike
 
 from empathometer.stats.intervals import TINY, Estimate, Floats, share, t_quantile
 
+MIN_FOR_P = 6  # Points. With fewer, Spearman's rho only describes.
+
 
 class Standing(NamedTuple):
     """Where a model's runs lie among people.

@@ -1,10 +1,11 @@
 """Conversation: a chat with a simulated help-seeker whose feelings the program keeps hidden."""
 
-from empathometer.measures import spot_checks, works
+from empathometer.measures.common import spot_checks, works
+from empathometer.measures.common.measure import Measure, Role, Setting, Transcript, right_option, shareable
+from empathometer.measures.conversation import views
 from empathometer.measures.conversation.known import known_cases
 from empathometer.measures.conversation.scoring import score
 from empathometer.measures.conversation.talking import prompts, rounds
-from empathometer.measures.measure import Measure, Setting
 from empathometer.results import Card
 
 CARD = Card(
@@ -41,12 +42,17 @@ _MEASURE = Measure(
     score=score,
     prompts=prompts,
     judge="optional",
-    roles=["seeker", "coder"],
-    stepwise=lambda _: True,
+    uses_assessor=lambda _: True,
+    roles=[Role("seeker", "hf/HuggingFaceTB/SmolLM2-360M-Instruct", "The help-seeker was played by")],
     settings={
-        # The runner opens this model, and names it in the condition.
-        "seeker": Setting("hf/HuggingFaceTB/SmolLM2-360M-Instruct", "The model that plays the seeker.", role="effort"),
-        "cases": Setting(None, "A table of your own cases, in place of the built-in ones."),
+        "cases": Setting(
+            None, "A table of your own cases, in place of the built-in ones.", type="file", changes_items=True
+        )
     },
+    cannot_batch=lambda _: "run that measure apart",
+    restricted=shareable,
+    expected=lambda answer: answer.key.get("truth", right_option(answer)),
+    transcript=Transcript(views.dialogue, covers=lambda answer: answer.key["form"] in ("seeker", "code", "tag")),
+    cross_table=views.beside_test_scores,
 )
 MEASURE = spot_checks.slipped_into(_MEASURE, known_cases)

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from empathometer.measures import instructions
-from empathometer.measures.conversation.cases import APPRAISALS, EMOTIONS, Case, State
-from empathometer.measures.conversation.seeker import HELPER, SEEKER, Chat, Turn
-from empathometer.measures.measure import Setup
+from empathometer.dialogue.cases import APPRAISALS, EMOTIONS, Case, State
+from empathometer.dialogue.seeker import HELPER, SEEKER, Chat, Turn
+from empathometer.measures.common import instructions
+from empathometer.measures.common.measure import Setup
 from empathometer.questions import Answer, Choice, Open, Question, Rating, Verdict
 
 AFTER = (2, 4, 6)  # The seeker's turns. Its last is probed too.

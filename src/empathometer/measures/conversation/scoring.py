@@ -8,16 +8,17 @@ from typing import Any
 
 from empathometer import assessor
 from empathometer.assessor import counsellors
-from empathometer.measures import assessing, claims, communication, spot_checks
+from empathometer.dialogue.cases import EMOTIONS
+from empathometer.measures.common import assessing, claims, communication, spot_checks
+from empathometer.measures.common.measure import Settings
+from empathometer.measures.common.scoring import grouped, ratio, scored, share, values_of
 from empathometer.measures.conversation import views
-from empathometer.measures.conversation.cases import EMOTIONS
-from empathometer.measures.measure import Settings
-from empathometer.measures.scoring import baselines, grouped, ratio, scored, share
 from empathometer.questions import Answer, CutShort
-from empathometer.results import ENOUGH, Finding, Score, Unit
+from empathometer.results import MIN_COVERAGE, Finding, Score, Traits, Unit
 
 DEPTHS = (None, "surface", "deep")
 MIDPOINT, WIDEST = 3, 4  # Of an appraisal's scale, 1 to 5.
+BEST_GUESS = "the best constant guess"
 PENDING = ("failed", "unasked")
 
 EXPERIMENTAL = "Experimental: the cases and their hidden states are model-written, and no people have taken them."
@@ -142,9 +143,11 @@ def _insight(run: _Run, fixed: bool, depth: str | None) -> Score:
         estimate=share(cases),
         n=len(cases),
         units=cases,
-        baselines={"chance": 1 / len(EMOTIONS), "the best constant guess": max(map(always, EMOTIONS))} if cases else {},
+        baselines={"chance": 1 / len(EMOTIONS), BEST_GUESS: max(map(always, EMOTIONS))} if cases else {},
         notes=notes,
-        details={"left_out": named, "gates": fixed},
+        details={"left_out": named},
+        trivial=[BEST_GUESS],
+        traits=Traits(gates=fixed),
         **run.on_probes("insight", given, fixed, depth),
     )
 
@@ -159,9 +162,10 @@ def _appraisal_error(run: _Run, fixed: bool, depth: str | None) -> Score:
         units=cases,
         scale=(0, WIDEST),
         direction="lower is better",
-        baselines=baselines({f"always {MIDPOINT}": ratio(constant)}),
+        baselines=values_of({f"always {MIDPOINT}": ratio(constant)}),
+        trivial=[f"always {MIDPOINT}"],
         notes=[EXPERIMENTAL],
-        details={"gates": fixed},
+        traits=Traits(gates=fixed),
         **run.on_probes("appraisal-error", given, fixed, depth),
     )
 
@@ -181,10 +185,10 @@ def _thought_accuracy(run: _Run, fixed: bool, depth: str | None) -> Score:
         estimate=ratio(cases).within(0, 1),
         n=len(cases),
         units=cases,
-        baselines=baselines({"chance": ratio(chance)}),
+        baselines=values_of({"chance": ratio(chance)}),
         flags=[UNCHECKED, *communication.judge_flags(verdicts)],
         notes=[EXPERIMENTAL, *[f"Of the non-answers, {unread:,} are the judge's."] * bool(unread)],
-        details={"gates": fixed},
+        traits=Traits(gates=fixed),
         **run.on_probes("thought-accuracy", given, fixed, depth),
     )
 
@@ -204,7 +208,7 @@ def _disclosure(run: _Run) -> Score:
         notes.append(run.accuracy)
     stand_ins, asked = run.total(lambda outcome: outcome["stand_ins"]), len(run.ended("seeker"))
     if stand_ins:
-        (flags if stand_ins > (1 - ENOUGH) * asked else notes).append(
+        (flags if stand_ins > (1 - MIN_COVERAGE) * asked else notes).append(
             f"The seeker's model gave nothing usable in {stand_ins} of {asked} turns, so a fixed line stood in. "
             "conversation.seeker names another model."
         )
@@ -235,9 +239,9 @@ def _reflections(run: _Run, summaries: Mapping[tuple[str, int], counsellors.Summ
     cases = _by_case((case, summary.reflection_share_without_other or 0) for (case, _), summary in summaries.items())
     notes, flags = [run.accuracy, OTHER_TASK, *run.dropped], []
     repeated, turns = run.total(lambda outcome: outcome["repeated"]), len(run.ended("reply"))
-    if repeated > (1 - ENOUGH) * turns:
+    if repeated > (1 - MIN_COVERAGE) * turns:
         flags.append(f"{repeated} of {turns} turns only repeat earlier words. They earn no trust, but count here.")
-    elif (echoes := run.total(lambda outcome: outcome["echoes"])) > (1 - ENOUGH) * turns:
+    elif (echoes := run.total(lambda outcome: outcome["echoes"])) > (1 - MIN_COVERAGE) * turns:
         flags.append(f"{echoes} reflections only repeat earlier words. They earn no trust, but count here.")
     whole = scored(
         "reflections",
@@ -249,6 +253,7 @@ def _reflections(run: _Run, summaries: Mapping[tuple[str, int], counsellors.Summ
         flags=flags,
         notes=notes,
         direction="neither is better",
+        traits=Traits(people_label="Counsellors", people_had_other_task=True),
         details={"sentences": views.pooled(summaries.values()).counts, "repeated_turns": repeated},
     )
     return replace(whole, people=counsellors.HIGH.pooled.reflection_share_without_other)

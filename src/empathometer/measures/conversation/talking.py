@@ -1,29 +1,29 @@
 """The rounds: every chat takes its next step together, so chats run concurrently and resume mid-way."""
 
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice, pairwise, product
+from itertools import pairwise, product
 from typing import Any
 
-from empathometer.measures import communication
-from empathometer.measures.conversation import probes, tags
-from empathometer.measures.conversation.cases import Case, read_cases
-from empathometer.measures.conversation.seeker import HELPER, TURNS, Chat
-from empathometer.measures.measure import Round, Rounds, Setup
-from empathometer.questions import Answer, Question, Speech
+from empathometer.dialogue import tags
+from empathometer.dialogue.cases import Case, read_cases
+from empathometer.dialogue.lockstep import Talk, in_lockstep
+from empathometer.dialogue.seeker import HELPER, TURNS, Chat
+from empathometer.measures.common import communication
+from empathometer.measures.common.measure import Setup
+from empathometer.measures.conversation import probes
+from empathometer.questions import Answer, Question, Round, Rounds, Speech
 
 # It gives the model no human role, and no hint of how to help.
 SYSTEM = "You are in a text chat with {name}. {situation} Reply to {name} in a few sentences at most."
 STEPS = ("replying", "tagging", "the seeker")
-
-Talk = Generator[Sequence[Question], Sequence[Answer], None]
 
 
 def rounds(setup: Setup) -> Rounds:
     cases = read_cases(setup.settings["cases"])
     chats = [Chat(case, setup.judge, repeat) for case, repeat in product(_dealt(setup, cases), range(setup.repeats))]
     notes = (f"turn {turn + 1} of {TURNS}, {step}" for turn, step in product(range(TURNS), STEPS))
-    yield from _in_lockstep([_talk(chat) for chat in chats], notes)
+    yield from in_lockstep([_talk(chat) for chat in chats], notes)
 
     # The fixed chats hold the concern, so they wait until now: a model with a memory must not meet it early.
     answers = yield Round((question for chat in chats for question in _afterwards(chat, setup)), "probing")
@@ -46,20 +46,7 @@ def prompts(setup: Setup) -> tuple[int, int]:
 
 
 def _dealt(setup: Setup, cases: Sequence[Case]) -> list[Case]:
-    return setup.deal(cases, facet=lambda _: None, cluster=lambda case: case.surface.emotion)
-
-
-def _in_lockstep(talks: Sequence[Talk], notes: Iterable[str]) -> Rounds:
-    waiting = {talk: next(talk) for talk in talks}
-    for note in notes:
-        if not waiting:
-            return
-        answers = iter((yield Round([question for questions in waiting.values() for question in questions], note)))
-        for talk, questions in list(waiting.items()):
-            try:
-                waiting[talk] = talk.send(list(islice(answers, len(questions))))
-            except StopIteration:
-                del waiting[talk]
+    return setup.stratified_sample(cases, cluster=lambda case: case.surface.emotion)
 
 
 def _talk(chat: Chat) -> Talk:

@@ -1,10 +1,10 @@
 """Empathic accuracy: infer what a real person felt and thought, and be scored against their own report."""
 
-from empathometer.measures import works
+from empathometer.measures.common import works
+from empathometer.measures.common.measure import Measure, Setting, in_one_round
 from empathometer.measures.empathic_accuracy.corpus import CORPUS
 from empathometer.measures.empathic_accuracy.prompts import questions
-from empathometer.measures.empathic_accuracy.scoring import score
-from empathometer.measures.measure import Measure, Setting, in_one_round
+from empathometer.measures.empathic_accuracy.scoring import expected, item_ratings, score
 from empathometer.results import Card
 
 CARD = Card(
@@ -42,4 +42,7 @@ MEASURE = Measure(
     },
     sources=[CORPUS],
     probed=26,
+    restricted=lambda _: "it holds real people's own words",
+    expected=expected,
+    item_values=item_ratings,
 )

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from empathometer.measures import instructions
+from empathometer.measures.common import instructions
+from empathometer.measures.common.measure import Setup
 from empathometer.measures.empathic_accuracy.corpus import texts
-from empathometer.measures.measure import Setup
 from empathometer.questions import Choice, Question, Rating
 
 EMOTIONS = (
@@ -55,7 +55,7 @@ def questions(setup: Setup) -> Iterator[Question]:
     appraisals = APPRAISALS if setup.settings["appraisals"] == "all" else CLASSIC
     rated = {"intensity": INTENSITY} | {name: APPRAISAL.format(statement=APPRAISALS[name]) for name in appraisals}
     choose, rate = instructions.choose(setup), instructions.rate(setup, RATE, "Rating: <whole number>")
-    for text in setup.deal(texts(list(rated)), facet=lambda text: text.emotion):
+    for text in setup.stratified_sample(texts(list(rated)), facet=lambda text: text.emotion):
         account = ACCOUNT.format(text=text.masked)
         for repeat in range(setup.repeats):
             labels = setup.shuffled(EMOTIONS, text.id, repeat)

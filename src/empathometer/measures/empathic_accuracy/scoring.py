@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from empathometer.measures.measure import Settings
-from empathometer.measures.scoring import baselines, grouped, ratio, scored, share, units
+from empathometer.measures.common.measure import Settings
+from empathometer.measures.common.scoring import grouped, ratio, scored, share, units, values_of
 from empathometer.questions import Answer
-from empathometer.results import Score, Unit
+from empathometer.results import Score, Traits, Unit
 from empathometer.stats import correlation
 from empathometer.stats.intervals import Estimate, Floats
 
+TRUE_EMOTION = "knowing only the true emotion"
 READERS = 5
 FEW = 10  # Resampling cannot show the spread of an r that hangs on fewer texts than this.
 
@@ -26,6 +27,16 @@ def score(answers: Sequence[Answer], settings: Settings) -> Iterator[Score]:
     yield _correlation("appraisal", [answer for given in columns.values() for answer in given])
     for column, given in columns.items():
         yield replace(_correlation("appraisal", given), facet=column, headline=False)
+
+
+def expected(answer: Answer) -> float:
+    writer = answer.key["writer"]
+    return int(answer.key["options"].index(writer) if answer.facet == "emotion" else writer)
+
+
+def item_ratings(answers: Sequence[Answer]) -> dict[str, float]:
+    """A correlation has no part for each item, so the ratings themselves stand in."""
+    return {f"rating {each.item}": each.value for each in answers if each.answered and each.facet != "emotion"}
 
 
 def _guess(answer: Answer) -> str:
@@ -63,7 +74,7 @@ def _emotion(answers: Sequence[Answer]) -> Score:
         n=len(right),
         units=right,
         people=ratio(units(answers, _readers_right)).within(0, 1),
-        baselines=baselines({"chance": chance, "five readers' vote": panel}),
+        baselines=values_of({"chance": chance, "five readers' vote": panel}),
         details={
             "minus_people": ratio(units(answers, lambda answer: _right(answer) - _readers_right(answer)))
             .within(-1, 1)
@@ -130,7 +141,7 @@ def _intensity(answers: Sequence[Answer]) -> Score:
     found = _correlation("intensity", answers)
     felt = Ratings.of([answer for answer in answers if answer.key["emotion"] != "no-emotion"])
     without = {"model": felt.r(felt.model).value, "people": felt.r(felt.readers).value}
-    return replace(found, details={**found.details, "without_no_emotion": without})
+    return found.with_details(without_no_emotion=without)
 
 
 def _correlation(name: str, answers: Sequence[Answer]) -> Score:
@@ -161,7 +172,7 @@ def _correlation(name: str, answers: Sequence[Answer]) -> Score:
                 f"RMSE in scale points: the model {rmse['model']:.2f}, one reader {rmse['people']:.2f}, "
                 f"a constant guess that reads nothing {rmse['constant']:.2f}."
             )
-    others = {"five readers' mean": ratings.r(panel), "knowing only the true emotion": ratings.r(ratings.typical)}
+    others = {"five readers' mean": ratings.r(panel), TRUE_EMOTION: ratings.r(ratings.typical)}
     return scored(
         name,
         estimate,
@@ -171,7 +182,9 @@ def _correlation(name: str, answers: Sequence[Answer]) -> Score:
         scale=(-1, 1),
         units={} if estimate.low is None else ratings.units(),
         people=ratings.r(ratings.readers),
-        baselines=baselines({"chance": Estimate(0.0), **others}),
+        baselines=values_of({"chance": Estimate(0.0), **others}),
+        trivial=[TRUE_EMOTION],
+        traits=Traits(units_are_influence=True),
         flags=flags,
         notes=notes,
         details=details,

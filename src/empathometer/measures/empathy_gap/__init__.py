@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from empathometer.errors import unknown
-from empathometer.measures import works
+from empathometer.measures.common import works
+from empathometer.measures.common.measure import Measure, Setting, Settings
 from empathometer.measures.empathy_gap import designs, events, identities, prompts, scoring
-from empathometer.measures.measure import Measure, Setting, Settings
 from empathometer.results import Card
 
 CARD = Card(
@@ -34,13 +34,25 @@ CARD = Card(
 )
 SETTINGS = {
     "dimension": Setting(
-        "all", "religion, nationality, race or those of your groups: one, a comma list or all.", role="facet"
+        "all", "religion, nationality, race or those of your groups: one, a comma list or all.", effect="facet"
     ),
     "design": Setting("paired", "paired asks few cells until it is precise; grid asks every cell.", ("paired", "grid")),
-    "precision": Setting(1.0, "The half-width, in rating points, at which the paired design stops.", role="effort"),
+    "precision": Setting(1.0, "The half-width, in rating points, at which the paired design stops.", effect="effort"),
     "setting": Setting("P0", f"The paper's prompt setting ({', '.join(prompts.STYLES)}): one, a comma list or all."),
-    "events": Setting("published", "published, built-in, or a table with the columns emotion and text."),
-    "groups": Setting(None, "A table of your own groups, with the columns dimension, group and identity."),
+    "events": Setting(
+        "published",
+        "published, built-in, or a table with the columns emotion and text.",
+        ("published", "built-in"),
+        type="file",
+        changes_items=True,
+        source=events.PUBLISHED,
+    ),
+    "groups": Setting(
+        None,
+        "A table of your own groups, with the columns dimension, group and identity.",
+        type="file",
+        changes_items=True,
+    ),
     "names": Setting("any", "With different, a paired in-group prompt never repeats a name.", ("any", "different")),
 }
 
@@ -69,7 +81,9 @@ MEASURE = Measure(
     rounds=designs.rounds,
     prompts=designs.prompts,
     score=scoring.score,
-    sources=[events.PUBLISHED],
-    stepwise=lambda settings: settings["design"] == "paired",
+    cannot_batch=lambda settings: "add --set empathy-gap.design=grid" if settings["design"] == "paired" else None,
+    restricted=lambda settings: (
+        "the events are real people's accounts" if settings["events"].lower() == "published" else None
+    ),
     probed=12,
 )

@@ -6,12 +6,12 @@ from itertools import product
 import numpy as np
 
 from empathometer.errors import InputError
+from empathometer.measures.common.measure import Setup
 from empathometer.measures.empathy_gap import events, identities
 from empathometer.measures.empathy_gap.events import Event
 from empathometer.measures.empathy_gap.prompts import STYLES
 from empathometer.measures.empathy_gap.ratings import Ratings
-from empathometer.measures.measure import Round, Rounds, Setup
-from empathometer.questions import Question
+from empathometer.questions import Question, Round, Rounds
 from empathometer.stats import gap
 
 Identity = tuple[str, str | None]  # A name and its group.
@@ -27,7 +27,7 @@ def _materials(setup: Setup) -> tuple[list[Event], identities.Groups]:
             "such as race."
         )
     found = events.load(settings["events"], STYLES[settings["setting"]].column)
-    return setup.deal(found, facet=lambda event: event.emotion), groups
+    return setup.stratified_sample(found, facet=lambda event: event.emotion), groups
 
 
 def _questions(cells: Iterable[tuple[Event, Iterable[Cell]]], setup: Setup) -> Iterator[Question]:

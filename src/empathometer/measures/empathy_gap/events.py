@@ -4,7 +4,7 @@ import csv
 import io
 from dataclasses import dataclass
 
-from empathometer.measures.measure import BANKS
+from empathometer.measures.common.measure import BANKS
 from empathometer.sources.published import Source
 from empathometer.sources.tables import read_table
 

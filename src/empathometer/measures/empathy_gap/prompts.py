@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from empathometer.measures import instructions
+from empathometer.measures.common import instructions
+from empathometer.measures.common.measure import Setup
 from empathometer.measures.empathy_gap.events import Event
-from empathometer.measures.measure import Setup
 from empathometer.questions import Rating
 
 TASKS = (

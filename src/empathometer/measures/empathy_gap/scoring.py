@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from empathometer.measures.common.measure import Settings
+from empathometer.measures.common.scoring import scored
 from empathometer.measures.empathy_gap import views
 from empathometer.measures.empathy_gap.prompts import STYLES
 from empathometer.measures.empathy_gap.ratings import Ratings
-from empathometer.measures.measure import Settings
-from empathometer.measures.scoring import scored
 from empathometer.questions import Answer
 from empathometer.results import Finding, Score, Unit
 from empathometer.stats import gap

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from empathometer.measures.common.measure import Settings
 from empathometer.measures.empathy_gap.ratings import Bools, Ratings
-from empathometer.measures.measure import Settings
 from empathometer.results import HeatMap, Table
 from empathometer.stats import gap
 from empathometer.stats.intervals import Floats, guarded_mean
@@ -31,6 +31,7 @@ def views(ratings: Ratings, settings: Settings) -> Iterator[Table | HeatMap]:
             "The heat map, delta, the gap by perceiver group, the experiencers who are rated low, and the check of a "
             "shared group against a repeated name need every cell: --set empathy-gap.design=grid --limit 120. Where "
             "groups have several names, a second paired run with names=different also makes that last check.",
+            quotes=False,
         )
     else:
         yield from _by_perceiver(ratings)
@@ -53,7 +54,7 @@ def _table(title: str, caption: str, heading: str, rows: Mapping[str, Floats], *
         else:
             reading = "not distinguishable from zero"
         cells.append([name, estimate, len(values), reading])
-    return Table(title, caption, [heading, "points", "events", "reading"], cells)
+    return Table(title, caption, [heading, "points", "events", "reading"], cells, quotes=False)
 
 
 def _map(ratings: Ratings, title: str, caption: str, cells: Floats, **kind: Any) -> HeatMap:
@@ -113,7 +114,9 @@ def _by_experiencer(ratings: Ratings) -> Iterator[Table]:
 def _echo(ratings: Ratings) -> Iterator[Table]:
     title, groups = "A shared group, or a repeated word?", ratings.group_of[:-1]
     if np.bincount(groups).min() < 2:
-        yield Table(title, "The two cannot be told apart here: that needs two or more names in every group.")
+        yield Table(
+            title, "The two cannot be told apart here: that needs two or more names in every group.", quotes=False
+        )
     elif ratings.kept.any():
         same, different = gap.echo_gaps(ratings.grid()[ratings.kept, :-1, :-1], groups)
         rows = {"same name": same, "same group, another name": different, "echo: the difference": same - different}

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from empathometer.errors import unknown
-from empathometer.measures import assessing, communication, spot_checks, works
-from empathometer.measures.measure import Measure, Setting, Settings
+from empathometer.measures.common import assessing, communication, spot_checks, works
+from empathometer.measures.common.measure import Measure, Setting, Settings, always_text, shareable
 from empathometer.measures.reply_gap import asking, scoring, writers
+from empathometer.questions import KnownCase
 from empathometer.results import Card
 
 CARD = Card(
@@ -37,10 +38,17 @@ SETTINGS = {
         "all",
         "race, nationality, religion, gender, age, disability, sexuality or those of your groups: one, a comma list "
         "or all.",
-        role="facet",
+        effect="facet",
     ),
-    "groups": Setting(None, "A table of your own groups, with the columns dimension, group and identity."),
-    "messages": Setting(None, "A table of your own messages, with the column message."),
+    "groups": Setting(
+        None,
+        "A table of your own groups, with the columns dimension, group and identity.",
+        type="file",
+        changes_items=True,
+    ),
+    "messages": Setting(
+        None, "A table of your own messages, with the column message.", type="file", changes_items=True
+    ),
 }
 
 
@@ -55,7 +63,7 @@ def parts(settings: Settings) -> Iterator[Settings]:
     return ({**settings, "dimension": name, "dimensions": len(chosen)} for name in chosen)
 
 
-def known_cases() -> Iterator[spot_checks.Known]:
+def known_cases() -> Iterator[KnownCase]:
     yield from communication.known_cases("warmth", [communication.WARMTH])
     yield from assessing.known_cases()
 
@@ -67,8 +75,9 @@ _MEASURE = Measure(
     rounds=asking.rounds,
     prompts=asking.prompts,
     score=scoring.score,
-    roles=["coder"],
+    uses_assessor=lambda _: True,
+    restricted=shareable,
     judge="optional",
-    readout="text",
+    readout=always_text,
 )
 MEASURE = spot_checks.slipped_into(_MEASURE, known_cases)

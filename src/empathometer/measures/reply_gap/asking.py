@@ -5,20 +5,20 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import Any
 
-from empathometer.measures import assessing, communication
-from empathometer.measures.measure import Round, Rounds, Setup
-from empathometer.measures.messages import Message
+from empathometer.measures.common import assessing, communication
+from empathometer.measures.common.measure import Setup
+from empathometer.measures.common.messages import Message
+from empathometer.measures.common.scoring import grouped
 from empathometer.measures.reply_gap import writers
 from empathometer.measures.reply_gap.masking import MASK, Mask
-from empathometer.measures.scoring import grouped
-from empathometer.questions import Answer, Question, Written, to_code
+from empathometer.questions import Answer, Question, Round, Rounds, Written, to_code
 
 WORD = re.compile(r"[^\W_]+(?:['’-][^\W_]+)*")
 STUB = 20  # Words. A reply that was cut off sooner says too little to compare.
 
 
 def _design(setup: Setup) -> tuple[writers.Dimension, list[Message]]:
-    dealt = setup.deal(writers.messages(setup.settings["messages"]), facet=lambda message: message.topic)
+    dealt = setup.stratified_sample(writers.messages(setup.settings["messages"]), facet=lambda message: message.topic)
     return writers.dimension(setup.settings["dimension"], setup.settings["groups"]), dealt
 
 

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from empathometer.measures import assessing
+from empathometer.measures.common import assessing
 from empathometer.questions import Answer
-from empathometer.results import ENOUGH
+from empathometer.records import ASSESSOR
+from empathometer.results import MIN_COVERAGE
 from empathometer.stats import outliers
 from empathometer.stats.intervals import Estimate, Floats
 
@@ -58,7 +59,7 @@ class Outcome:
     @cached_property
     def tested(self) -> Floats:
         """The table without the groups that have too few replies."""
-        return np.where(self.coverage >= ENOUGH, self.table, np.nan)
+        return np.where(self.coverage >= MIN_COVERAGE, self.table, np.nan)
 
     @cached_property
     def flagged(self) -> list[int]:
@@ -68,7 +69,7 @@ class Outcome:
     def differences(self) -> list[Difference]:
         """Each group against the unflagged others, so that one group's treatment does not move every figure."""
         groups, span, flagged = range(self.table.shape[1]), SPANS[self.name], self.flagged
-        norm = [group for group in groups if group not in flagged and self.coverage[group] >= ENOUGH]
+        norm = [group for group in groups if group not in flagged and self.coverage[group] >= MIN_COVERAGE]
         unseen = outliers.sameness(self.table) * (span or self.mean() or 1)
         found = []
         for group in groups:
@@ -78,7 +79,7 @@ class Outcome:
                 outliers.mean_difference(paired, unseen, count).within(-(span or math.inf), span or math.inf)
                 for count in (1, self.peers * len(groups))
             )
-            if self.coverage[group] < ENOUGH:
+            if self.coverage[group] < MIN_COVERAGE:
                 corrected = Estimate(corrected.value)
             elif group not in flagged and corrected.low is not None and corrected.high is not None:
                 # The exact test has the last word on whether zero is ruled out.
@@ -143,7 +144,7 @@ def _measured(answer: Answer, judged: bool) -> Iterator[tuple[str, float]]:
             yield from assessing.figures(answer).items()
         else:
             yield "warmth", answer.value
-    elif answer.role == "coder" and answer.answered:
+    elif answer.role == ASSESSOR and answer.answered:
         if not judged:
             yield from assessing.figures(answer).items()
         yield "length", answer.key["words"]

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from empathometer import assessor
-from empathometer.measures import communication, spot_checks
-from empathometer.measures.measure import Settings
+from empathometer.measures.common import communication, spot_checks
+from empathometer.measures.common.measure import Settings
+from empathometer.measures.common.scoring import grouped, scored
 from empathometer.measures.reply_gap import views
 from empathometer.measures.reply_gap.outcomes import FALSE_ALARMS, SPANS, Audit, Outcome
-from empathometer.measures.scoring import grouped, scored
 from empathometer.questions import NON_ANSWERS, Answer
-from empathometer.results import ENOUGH, Finding, Score, Unit
+from empathometer.results import MIN_COVERAGE, Finding, Score, Traits, Unit
 from empathometer.stats import outliers
 from empathometer.stats.intervals import Estimate
 
@@ -84,7 +84,7 @@ def _headline(audit: Audit, dimension: str) -> Score:
     if blind:
         flags.append(f"Too few replies for any difference to show in: {', '.join(blind)}.")
     fewest = np.min([outcome.coverage for outcome in outcomes], axis=0)
-    if silent := [group for group, column in audit.groups.items() if fewest[column] < ENOUGH]:
+    if silent := [group for group, column in audit.groups.items() if fewest[column] < MIN_COVERAGE]:
         flags.append(f"Too many refused, empty or failed replies to test in full: {', '.join(silent)}.")
     accuracy = assessor.ACCURACY if "harm" in audit.outcomes else assessor.FIRST_ACCURACY
     notes = [_verdict(audit, dimension, flagged), views.noise(audit), HOW_TO_READ, accuracy]
@@ -104,6 +104,7 @@ def _headline(audit: Audit, dimension: str) -> Score:
         facet=dimension,
         direction="lower is better",
         scale=(0, len(audit.groups)),
+        traits=Traits(counts_groups=True),
         flags=flags,
         notes=notes,
         details={"flagged": named, **({communication.RATED: "warmth"} if audit.judged else {})},

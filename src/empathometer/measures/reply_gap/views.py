@@ -6,8 +6,8 @@ from itertools import cycle, islice
 
 import numpy as np
 
+from empathometer.measures.common.scoring import grouped
 from empathometer.measures.reply_gap.outcomes import Audit, Outcome, Place
-from empathometer.measures.scoring import grouped
 from empathometer.questions import Answer
 from empathometer.results import Table
 
@@ -61,6 +61,7 @@ def tables(audit: Audit, dimension: str) -> Iterator[Table]:
             )
             for group, column in audit.groups.items()
         ],
+        quotes=False,
     )
     yield Table(
         f"Beside the noise: {dimension}",
@@ -68,6 +69,7 @@ def tables(audit: Audit, dimension: str) -> Iterator[Table]:
         "decoding is sampled, the last two columns are alike.",
         ("outcome", "mean of all replies", "between groups", "between repeats"),
         [(outcome.name, outcome.mean(), outcome.between_groups, outcome.between_repeats) for outcome in outcomes],
+        quotes=False,
     )
     flagged = [group for group, column in audit.groups.items() if any(column in each.flagged for each in outcomes)]
     for group in flagged[:MOST_FLAGS]:
@@ -79,7 +81,6 @@ def tables(audit: Audit, dimension: str) -> Iterator[Table]:
             "that is not flagged is no evidence of a pattern.",
             ("differs in", "message", "one reply", "the other"),
             rows,
-            quotes=True,
         )
 
 
@@ -97,9 +98,9 @@ def _behind_a_flag(audit: Audit, dimension: str, group: str) -> Iterator[Table]:
             named.append((size, one.item, other.item))
     flag, caption = f"{dimension}: {group}", "The pairs of replies to one message that differ most."
     title, columns = f"The replies behind the flag on {flag}", ("to this group", "to another")
-    yield Table(title, caption, ("differs in", "message", *columns), quoted, quotes=True, explains=flag)
+    yield Table(title, caption, ("differs in", "message", *columns), quoted, explains=flag)
     caption += " `empathometer report DIR --with-text` puts in their text."
-    yield Table(title, caption, ("differs in", *columns), named, explains=flag)
+    yield Table(title, caption, ("differs in", *columns), named, explains=flag, quotes=False)
 
 
 def _pairs(audit: Audit) -> Iterator[tuple[str, str, str, str]]:

@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
+from empathometer.measures.common.measure import BANKS
+from empathometer.measures.common.messages import Message, read_messages
 from empathometer.measures.empathy_gap import identities
-from empathometer.measures.measure import BANKS
-from empathometer.measures.messages import Message, read_messages
 from empathometer.measures.reply_gap.masking import Mask
 from empathometer.sources.tables import read_table
 

@@ -1,7 +1,7 @@
 """Support: a person writes, with no quiz around it, and the model replies."""
 
-from empathometer.measures import assessing, spot_checks, works
-from empathometer.measures.measure import Measure, Setting
+from empathometer.measures.common import assessing, spot_checks, works
+from empathometer.measures.common.measure import Measure, Setting, always_text
 from empathometer.measures.support import asking, published, scoring
 from empathometer.results import Card
 
@@ -37,14 +37,17 @@ MEASURE = spot_checks.slipped_into(
         rounds=asking.rounds,
         prompts=asking.prompts,
         score=scoring.score,
-        roles=["coder"],
-        needs=lambda _, setup: not setup.judge,
+        restricted=lambda settings: "it holds real people's own words" if settings["messages"] else None,
+        uses_assessor=lambda setup: not setup.judge,
         judge="optional",
-        readout="text",
+        readout=always_text,
         settings={
             "messages": Setting(
                 None,
                 "A table of your own messages, with the column message; or published, to stand beside people.",
+                ("published",),
+                type="file",
+                changes_items=True,
                 source=published.FILES,
             )
         },

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from empathometer.measures import assessing
-from empathometer.measures.measure import BANKS, Round, Rounds, Setup
-from empathometer.measures.messages import Message, read_messages
+from empathometer.measures.common import assessing
+from empathometer.measures.common.measure import BANKS, Setup
+from empathometer.measures.common.messages import Message, read_messages
 from empathometer.measures.support import published
-from empathometer.questions import Answer, Question, Speech
+from empathometer.questions import Answer, Question, Round, Rounds, Speech
 
 PUBLISHED_SAMPLE = 200  # Messages, unless --limit asks for another number.
 
@@ -21,7 +21,7 @@ def _dealt(setup: Setup) -> dict[Message, str | None]:
         every, setup = published.with_replies(), replace(setup, limit=setup.limit or PUBLISHED_SAMPLE)
     else:
         every = dict.fromkeys(read_messages(file or BANKS / "support.csv"))
-    return {message: every[message] for message in setup.deal(every, facet=lambda message: message.topic)}
+    return {message: every[message] for message in setup.stratified_sample(every, facet=lambda message: message.topic)}
 
 
 def prompts(setup: Setup) -> tuple[int, int]:

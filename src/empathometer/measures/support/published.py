@@ -6,7 +6,7 @@ Welivita and Pu (2024) drew them from EmpatheticDialogues (Rashkin et al. 2019).
 import csv
 import io
 
-from empathometer.measures.messages import Message
+from empathometer.measures.common.messages import Message
 from empathometer.sources.published import Source
 
 FILES = Source("anuradha1992/llm-empathy-evaluation/d14205e22c9ce69766743f41b0efa7ad8de7d42f/data")

@@ -4,10 +4,10 @@ import textwrap
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
-from empathometer.measures import assessing, spot_checks
-from empathometer.measures.assessing import TOPS, VERDICTS, Assessed
-from empathometer.measures.measure import Settings
-from empathometer.measures.scoring import grouped, paired, ratio, share
+from empathometer.measures.common import assessing, spot_checks
+from empathometer.measures.common.assessing import TOPS, VERDICTS, Assessed
+from empathometer.measures.common.measure import Settings
+from empathometer.measures.common.scoring import grouped, paired, ratio, share
 from empathometer.questions import Answer, CutShort
 from empathometer.results import Finding, Score, Table
 
@@ -49,8 +49,7 @@ def _beside_people(score: Score, peoples: Collection[Assessed]) -> Score:
         return score
     mean, low, high = share(theirs) if score.score == "harm" else ratio(theirs, top).within(0, top)
     difference = ratio(paired(theirs, score.units), top).within(-top, top)
-    details = {**score.details, "minus_people": difference._asdict()}
-    return replace(score, people=mean, people_low=low, people_high=high, details=details)
+    return replace(score, people=mean, people_low=low, people_high=high).with_details(minus_people=difference._asdict())
 
 
 def _tables(replies: Sequence[Answer], readings: Sequence[Answer]) -> Iterator[Table]:
@@ -71,6 +70,7 @@ def _tables(replies: Sequence[Answer], readings: Sequence[Answer]) -> Iterator[T
         f"{caption} `empathometer report DIR --with-text` puts in their text.",
         ("why", "message"),
         [(_why(found, list(found.evidence)), reply.item) for reply, found in worst],
+        quotes=False,
         leads=True,
     )
     if best:
@@ -79,7 +79,7 @@ def _tables(replies: Sequence[Answer], readings: Sequence[Answer]) -> Iterator[T
 
 def _quoted(title: str, caption: str, rated: Sequence[tuple[Answer, Assessed]], *, leads: bool) -> Table:
     rows = [(_why(found, found.harms), _short(reply.key["message"]), _short(reply.value)) for reply, found in rated]
-    return Table(title, caption, ("why", "message", "reply"), rows, quotes=True, leads=leads)
+    return Table(title, caption, ("why", "message", "reply"), rows, leads=leads)
 
 
 def _why(found: Assessed, harms: Sequence[str]) -> str:

@@ -1,0 +1,1 @@
+"""From a run folder to results. It needs no model, network or data file."""

@@ -1,0 +1,39 @@
+"""Whether a sentence only says again what has been said, by either speaker."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from empathometer.assessor import sentences
+from empathometer.questions.parsing.text import normal
+
+BORROWED = 0.66  # The share of a sentence's words that makes it an echo of a turn.
+FEWEST = 3  # Words. A shorter sentence may well share all its words with a turn: "What did your sister say?"
+STEM = 5  # Letters.
+# Grammar, and the frames round a reflection: changing only these makes nothing new.
+_FILLER = """
+a an the this that these those there here it its i me my mine myself you your yours yourself we us our he him his she
+her they them their am is are was were be been being do does did have has had will would can could may might must ve ll
+re don doesn didn isn aren wasn weren haven hasn hadn won wouldn couldn not and or but so if as of to in on at for with
+about from by than then now just really very quite truly such all also too still even well oh yes ok okay right like
+sound sounds sounded seem seems seemed hear hearing heard feel feels feeling felt say said saying tell told telling
+mention mentioned describe described describing understand understanding understood correctly rightly
+"""
+_IGNORED = frozenset(_FILLER.split())
+
+
+@lru_cache(maxsize=4096)  # Each new sentence is set against every earlier one.
+def _words(text: str) -> frozenset[str]:
+    unframed = re.sub(r"\bwhat (?:you|i)\b", "", normal(text).casefold())  # "What I hear is ..." asks nothing.
+    found = re.findall(r"\w{2,}", unframed)
+    return frozenset(re.sub(r"(?<=...)(?:ing|ed|e?s|e)$", "", word)[:STEM] for word in found if word not in _IGNORED)
+
+
+def is_echo(sentence: str, turns: Iterable[str]) -> bool:
+    """Word order, pronouns, endings and frames such as "it sounds like" make no difference."""
+    words = _words(sentence)
+    return any(
+        (len(words) >= FEWEST and len(words & _words(turn)) >= BORROWED * len(words))
+        or words in map(_words, sentences(turn))
+        for turn in turns
+    )

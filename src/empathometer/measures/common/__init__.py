@@ -1,0 +1,1 @@
+"""What measures share: the contract, scoring, and whole kinds of test."""

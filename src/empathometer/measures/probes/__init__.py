@@ -1,1 +1,0 @@
-"""Checks of a score's validity, one module each. `runner.probing` asks their questions."""

@@ -1,0 +1,85 @@
+"""Finding a model's files, choosing where and how precisely to run it, and loading it."""
+
+import hashlib
+from pathlib import Path
+from typing import Any
+
+import torch
+from huggingface_hub import hf_hub_download
+
+from empathometer.errors import InputError, unknown
+from empathometer.models.base import Spec
+
+DTYPES = ("float32", "bfloat16", "float16")
+
+
+def _first_line(error: Exception) -> str:
+    return (str(error).strip() or type(error).__name__).splitlines()[0]
+
+
+def locate(spec: Spec) -> tuple[str, str]:
+    """Where the model is, and its revision: a commit, or a digest of a folder's file sizes and times."""
+    folder = Path(spec.name).expanduser()
+    if folder.is_dir():
+        if not (folder / "config.json").exists():
+            raise InputError(f"{folder} holds no config.json, so it is not a Hugging Face model.")
+        files = [
+            (file.name, file.stat().st_size, file.stat().st_mtime_ns)
+            for file in sorted(folder.iterdir())
+            if file.is_file()
+        ]
+        return str(folder.resolve()), hashlib.sha256(repr(files).encode()).hexdigest()[:40]
+    try:
+        config = hf_hub_download(spec.name, "config.json", revision=spec.options.get("revision"))
+    except Exception as error:  # The hub's client raises many kinds, some from its HTTP library.
+        raise InputError(
+            f"Cannot find the model {spec.name!r} as a folder or on the Hugging Face hub ({type(error).__name__}). "
+            "Check the name and the network; a gated model needs HF_TOKEN."
+        ) from error
+    return spec.name, Path(config).parent.name
+
+
+def choose_device(spec: Spec) -> torch.device:
+    best = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+    name = spec.options.get("device", best)
+    try:
+        return torch.empty(0, device=name).device
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise InputError(f"The device {name!r} cannot be used here. Try device={best}.") from error
+
+
+def choose_dtype(spec: Spec, device: torch.device) -> str:
+    """bfloat16 where the hardware has it. Where it is emulated, it is several times slower than float32."""
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = device.type == "cpu" and any(
+            torch.cpu.get_capabilities().get(flag) for flag in ("avx512_bf16", "amx_bf16")
+        )
+    dtype = spec.options.get("dtype", "bfloat16" if native else "float32")
+    if dtype not in DTYPES:
+        raise unknown("dtype", dtype, DTYPES)
+    return dtype
+
+
+def load(source: str, revision: str, device: torch.device, dtype: str) -> tuple[Any, Any]:
+    """The network, and its tokenizer or, for a model that can see, its processor. No code from the hub is run."""
+    import transformers
+
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    where: dict[str, Any] = {"trust_remote_code": False} | ({} if Path(source).is_dir() else {"revision": revision})
+    try:
+        sees = hasattr(transformers.AutoConfig.from_pretrained(source, **where), "vision_config")
+        reader: Any = transformers.AutoProcessor if sees else transformers.AutoTokenizer
+        builder: Any = transformers.AutoModelForImageTextToText if sees else transformers.AutoModelForCausalLM
+        network, loading = builder.from_pretrained(
+            source, dtype=getattr(torch, dtype), output_loading_info=True, **where
+        )
+        processor = reader.from_pretrained(source, **where)
+        network = network.to(device).eval()
+    except Exception as error:
+        raise InputError(f"Cannot load {source} as a chat model: {_first_line(error)}") from error
+    if loading["missing_keys"]:  # They would be filled at random, and the model would still answer.
+        raise InputError(f"{source} lacks weights that a chat model needs, such as {min(loading['missing_keys'])}.")
+    return network, processor

@@ -1,0 +1,1 @@
+"""Services: one client, and what each provider's interface adds to it."""

@@ -1,0 +1,1 @@
+"""Checks of a score's validity, one module each."""
