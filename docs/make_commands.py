@@ -11,7 +11,7 @@ from empathometer.cli import arguments
 PAGE = Path(__file__).with_name("commands.md")
 OPENING = """# Commands
 
-This page is made from the program by `python docs/make_commands.py`. The [exit statuses](scores.md#exit-status) are shared.
+`python docs/make_commands.py` makes this page from the program. The [exit statuses](scores.md#exit-status) are shared.
 """
 
 

@@ -11,7 +11,7 @@ from scripted import completion, find, options_in, passing
 
 import empathometer as em
 from empathometer import assessor
-from empathometer.api import replies as replies_in
+from empathometer.exports import replies as replies_in
 from empathometer.dialogue import tags
 from empathometer.dialogue.cases import APPRAISALS, EMOTIONS, STYLES, read_cases
 from empathometer.dialogue.echoes import is_echo
