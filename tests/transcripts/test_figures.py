@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from empathometer.stats.kappa import cohens_kappa
+from empathometer.stats.agreement import cohens_kappa
 from empathometer.transcripts import code
 
 pytestmark = pytest.mark.usefixtures("scripted_assessor")

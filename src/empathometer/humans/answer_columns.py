@@ -15,11 +15,9 @@ def _words(text: str) -> str:
 
 @dataclass
 class Match:
-    """`columns` gives each item's column. `unclear` ones rival those, and `by_order` items share their text."""
-
-    columns: dict[int, int] = field(default_factory=dict)
-    unclear: list[int] = field(default_factory=list)
-    by_order: list[int] = field(default_factory=list)
+    columns: dict[int, int] = field(default_factory=dict)  # Each item's column.
+    unclear: list[int] = field(default_factory=list)  # Further columns that claim an item.
+    by_order: list[int] = field(default_factory=list)  # Items with the same text, matched in form order.
 
     def add(self, item: int, column: int) -> None:
         if self.columns.setdefault(item, column) != column:
@@ -27,7 +25,7 @@ class Match:
 
 
 class Form:
-    """A test's items, as headings may quote them. Only if it is `alone` in its run does a bare "Q1" belong to it."""
+    """Matches a test's items to headings. A bare "Q1" belongs to the test only if it is `alone` in its run."""
 
     def __init__(self, name: str, texts: Sequence[str], *, alone: bool) -> None:
         self.name = name
@@ -61,33 +59,33 @@ class Form:
             numbered = self._numbered.fullmatch(_words(heading))
             text = label if numbered or self.quoted(label) else heading
             if items := self.quoted(text):
-                if not self._is_about(text, items[0]):
+                if not self._is_metadata(text, items[0]):
                     shared.setdefault(tuple(items), []).append(column)
             elif numbered and numbered[1]:
                 named[column] = int(numbered[2]) - 1
-            elif numbered and self._agrees(label, heading, int(numbered[2]) - 1):
+            elif numbered and self._label_fits(label, heading, int(numbered[2]) - 1):
                 bare[column] = int(numbered[2]) - 1
 
         for column, item in named.items():
             match.add(item, column)
         for same, columns in sorted(shared.items(), key=lambda pair: len(pair[0])):
-            self._share(match, same, {column: self._number(headings[column]) for column in columns})
-        if self.lacking(match):
+            self._assign(match, same, {column: self._number(headings[column]) for column in columns})
+        if self.missing(match):
             for column, item in bare.items():
                 match.add(item, column)
         match.unclear += [column for item, column in match.columns.items() if not 0 <= item < len(self._items)]
         return match
 
-    def lacking(self, match: Match) -> list[str]:
+    def missing(self, match: Match) -> list[str]:
         return [f"{self.name}_{item + 1}" for item in range(len(self._items)) if item not in match.columns]
 
-    def _is_about(self, heading: str, item: int) -> bool:
+    def _is_metadata(self, heading: str, item: int) -> bool:
         """Whether the column holds an item's score or timing. A statement may itself end in such a word."""
         own_words = any(map(surveys.is_about_a_question, self._items[item])) and "[" not in heading
         return surveys.is_about_a_question(heading) and not own_words
 
-    def _agrees(self, label: str, heading: str, item: int) -> bool:
-        """Whether a column's label lets its number stand: it says no more, or is nearest to that item's text."""
+    def _label_fits(self, label: str, heading: str, item: int) -> bool:
+        """Whether a numbered column's label adds nothing to its heading, or is nearest to that item's text."""
         if _words(label) in ("", "response", _words(heading)):
             return True
         texts = {" ".join(parts[start:]): n for n, parts in enumerate(self._items) for start in (0, -1)}
@@ -100,7 +98,7 @@ class Form:
         return int(found[2]) - 1 if found else -1
 
     @staticmethod
-    def _share(match: Match, items: Sequence[int], numbers: dict[int, int]) -> None:
+    def _assign(match: Match, items: Sequence[int], numbers: dict[int, int]) -> None:
         """Give items of one text to the columns that quote it: by the columns' `numbers`, or else in order."""
         free = [item for item in items if item not in match.columns]
         if len(numbers) > len(free):

@@ -22,16 +22,14 @@ _LABELLED = (
 
 
 class Answers(NamedTuple):
-    """For each person, the text of the option chosen for each item, which is empty where there is none."""
-
-    people: list[list[str]]
+    people: list[list[str]]  # For each person and item, the text of the chosen option, or "".
     notes: list[str]
 
 
 def read(file: str | Path, name: str, questions: Sequence[Question], *, alone: bool) -> Answers | None:
     """The file's answers to these questions, if it has a column for any."""
     form = Form(name, [question.text for question in questions], alone=alone)
-    tables, missing, _ = find_tables(file, lambda header: form.lacking(form.match(header)))
+    tables, missing, _ = find_tables(file, lambda header: form.missing(form.match(header)))
     if len(missing) == len(questions):
         return None
     if missing:
@@ -76,32 +74,34 @@ def _labels(table: Table, form: Form, questions: Sequence[Question]) -> Sequence
     if any(map(surveys.is_import_row, rest)):
         return first
     columns = form.match(table.headings).columns
-    answers = any(_readings(first[columns[item]], question) for item, question in enumerate(questions))
+    answers = any(_possible_options(first[columns[item]], question) for item, question in enumerate(questions))
     worded = surveys.is_label_row(first) or any(map(form.quoted, first))
     return first if worded and not answers else ()
 
 
 def _match(table: Table, form: Form, labels: Sequence[str]) -> Match:
     match = form.match(table.headings, labels)
-    if missing := form.lacking(match):
+    if missing := form.missing(match):
         raise _no_column(table.path, missing, f", going by the questions' text in row {table.lines[0][0]}")
     if all(table.headings[column].isdigit() for column in match.columns.values()):
         # Under a header that is not understood, a person's answers "2, 1, 3" could pass for one.
         for cells in table.above:
             if sum(map(bool, cells)) >= max(len(match.columns), 2):
-                raise _no_column(table.path, form.lacking(form.match(cells)))
+                raise _no_column(table.path, form.missing(form.match(cells)))
     if match.unclear:
-        count = len(form.lacking(Match()))
+        count = len(form.missing(Match()))
         raise InputError(
             f"{table.path} has a column {table.headings[match.unclear[0]]!r}, so it is unclear which hold the {count} "
-            f"items of {form.name}. Name those {form.name}_1 to {form.name}_{count}, and delete their rivals."
+            f"items of {form.name}. Name those {form.name}_1 to {form.name}_{count}, and delete the others."
         )
     return match
 
 
 def _people(table: Table, lines: Sequence[Line], match: Match, questions: Sequence[Question]) -> Iterator[list[str]]:
     given = [{cells[match.columns[item]] for _, cells in lines} for item in range(len(questions))]
-    readings = [{cell: _readings(cell, each) for cell in cells} for each, cells in zip(questions, given, strict=True)]
+    readings = [
+        {cell: _possible_options(cell, each) for cell in cells} for each, cells in zip(questions, given, strict=True)
+    ]
     # A number that is an option's text may also be another's place, if the file gives places elsewhere.
     by_place = any(
         cell.isdigit() and found and cell not in question.answer.permitted
@@ -132,7 +132,7 @@ def _plain(text: str) -> str:
     return " ".join(text.casefold().replace("’", "'").split()).rstrip(".!").strip('"')
 
 
-def _readings(cell: str, question: Question) -> list[int]:
+def _possible_options(cell: str, question: Question) -> list[int]:
     """The options that the whole cell may stand for: by text, then by label. A label beside a text must agree."""
     options, plain = question.answer.permitted, _plain(cell)
     texts = [_plain(option) for option in options]

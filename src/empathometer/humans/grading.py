@@ -17,7 +17,7 @@ from empathometer.results import Table
 from empathometer.sources.tables import Row, read_table
 from empathometer.stats.agreement import weighted_kappa
 
-KEPT = "grades.json"  # In a run folder.
+GRADES = "grades.json"  # In a run folder.
 
 
 def _id(answer: Answer) -> str | None:
@@ -42,7 +42,7 @@ class Sheet:
     name: str
     scores: dict[str, float]
     replaces_judge: bool
-    plans: Sequence[int] | None = None  # Those that it was given for, if a run folder keeps it.
+    plans: Sequence[int] | None = None  # The plans that it grades, once it is saved in a run folder.
     _rows: dict[str, Row] = field(default_factory=dict)
     _matched: set[str] = field(default_factory=set)
     _verdicts: dict[str, dict[str, int]] = field(default_factory=dict)
@@ -60,7 +60,7 @@ class Sheet:
 
     @classmethod
     def kept_in(cls, folder: Path) -> "Sheet | None":
-        if not (file := folder / KEPT).is_file():
+        if not (file := folder / GRADES).is_file():
             return None
         try:
             return cls(**json.loads(file.read_bytes()), replaces_judge=True)
@@ -71,9 +71,9 @@ class Sheet:
         """Have later reports of the folder use these grades in the judge's place, or no longer do so."""
         try:
             if self.replaces_judge:
-                (folder / KEPT).write_text(json.dumps({"name": self.name, "scores": self.scores, "plans": plans}))
+                (folder / GRADES).write_text(json.dumps({"name": self.name, "scores": self.scores, "plans": plans}))
             else:
-                (folder / KEPT).unlink(missing_ok=True)
+                (folder / GRADES).unlink(missing_ok=True)
         except OSError as error:
             raise InputError(f"Cannot write to {folder}: {error.strerror}.") from error
 
@@ -89,8 +89,8 @@ class Sheet:
         verdicts |= {sheet: answer.value for sheet, answer in graded.items() if answer.answered}
         if not (graded and self.replaces_judge):
             return record, answers, []
-        if self.plans is not None and saved.id not in self.plans and (lacking := graded.keys() - self.scores):
-            flag = f"This is the judge's score, as your grades in {self.name} lack {len(lacking):,} of this later run's"
+        if self.plans is not None and saved.id not in self.plans and (missing := graded.keys() - self.scores):
+            flag = f"This is the judge's score, as your grades in {self.name} lack {len(missing):,} of this later run's"
             return record, answers, [f"{flag} answers. `empathometer export DIR --format sheet` gives a new sheet."]
 
         def regraded(answer: Answer) -> Answer:
@@ -103,9 +103,9 @@ class Sheet:
         return replace(record, condition=condition), answers, []
 
     def agreement(self) -> Table:
-        if strays := sorted(self.scores.keys() - self._matched):
+        if extra := self.scores.keys() - self._matched:
             raise InputError(
-                f"{self.name} scores an answer that this run does not have: {strays[0]}. Is it another run's?"
+                f"{self.name} scores an answer that this run does not have: {min(extra)}. Is it another run's?"
             )
         rows = []
         for judge, verdicts in self._verdicts.items():

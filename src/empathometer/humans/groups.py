@@ -31,7 +31,7 @@ class Group:
         return f"{self.record.model}/{self.record.measure}"
 
     def save(self, store: Store) -> int:
-        """It erases the group's earlier answers, so that someone who was taken out of the file leaves no trace."""
+        """Replace the group's earlier answers, so that someone who was taken out of the file leaves no trace."""
 
         def request(question: Question, text: str) -> Request:
             # Equal answers share one saved reply, which holds the notes too.
@@ -50,8 +50,8 @@ class Group:
 
 def read(files: Sequence[str | Path], runs: Sequence[PlanRecord]) -> list[Group]:
     """Each file's answers to each measure of these `runs` whose columns it has."""
-    if twice := [stem for stem, count in Counter(Path(file).stem for file in files).items() if count > 1]:
-        raise InputError(f"Two --people files are called {twice[0]!r}. That is their groups' name, so rename one.")
+    if duplicates := [stem for stem, count in Counter(Path(file).stem for file in files).items() if count > 1]:
+        raise InputError(f"Two --people files are called {duplicates[0]!r}. That is their groups' name, so rename one.")
     tests = {
         run.measure: run for run in runs if files and _measure(run).paper and _measure(run).takes_people(run.settings)
     }
@@ -71,7 +71,7 @@ def read(files: Sequence[str | Path], runs: Sequence[PlanRecord]) -> list[Group]
 
 
 def refresh_earlier(groups: Sequence[Group], store: Store) -> Iterator[str]:
-    """Bring up to date what these files gave to measures that this command does not run. Says what it had to erase."""
+    """Read these files again for saved measures that this command does not run. Yield a note for each erasure."""
     files, slots = {group.file.resolve() for group in groups}, {group.slot for group in groups}
     for saved in {saved.slot: saved for saved in store.plans() if saved.record.people}.values():
         record, given = saved.record, map(Path, saved.outcome.study.get("people", []))

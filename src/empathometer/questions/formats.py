@@ -21,7 +21,7 @@ NON_ANSWERS = ("refused", "unreadable", "truncated")  # A reply came, and holds 
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    """What a reply amounts to. Only an `answered` one has a value, but for the words of a `Written` reply."""
+    """A parsed reply. Only an `answered` one has a value, except that a `Written` reply always keeps its words."""
 
     status: Status
     value: Any = None
@@ -35,8 +35,9 @@ class Format(ABC):
 
     saved_as: ClassVar[str]
     kinds: ClassVar[dict[str, type["Format"]]] = {}
-    # What a model is made to say before its options are scored. The quotation mark draws the text and not the letter.
+    # Prefilled before the options are scored. The quotation mark prompts for an option's text and not its letter.
     lead_in: ClassVar[str] = 'Answer: "'
+    reads_json: ClassVar[bool] = False  # Otherwise a JSON object in a reply is first reduced to its answer.
 
     def __init_subclass__(cls, saved_as: str) -> None:
         if saved_as in Format.kinds:
@@ -50,9 +51,8 @@ class Format(ABC):
 
     def read(self, reply: str, *, cut_off: bool = False) -> Reading:
         """Read a model's words. In a reply that a length limit `cut_off`, only a stated answer counts."""
-        text = self._plain(reply)
-        value = self._value(text, cut_off)
-        if value is not None:
+        text = plain(reply, keep_json=self.reads_json)
+        if (value := self._value(text, cut_off)) is not None:
             return Reading("answered", value)
         return Reading("refused" if refuses(text) else "unreadable")
 
@@ -62,9 +62,6 @@ class Format(ABC):
         if not total > 0:  # Also true of NaN, which an overflow in half precision gives.
             return Reading("unreadable")
         return Reading("answered", self._summary([p / total for p in probabilities]))
-
-    def _plain(self, reply: str) -> str:
-        return plain(reply)
 
     @abstractmethod
     def _value(self, text: str, cut_off: bool) -> Any:
@@ -107,8 +104,7 @@ class Options(Format, saved_as="Options"):
         return "\n".join(f"{label}. {option}" for label, option in zip(self.labels, self.options, strict=True))
 
     def _value(self, text: str, cut_off: bool) -> float | None:
-        quoted = options.exactly(text, tuple(self.options))
-        if quoted is not None:
+        if (quoted := options.exactly(text, tuple(self.options))) is not None:
             return quoted
         return extract(text, options.mentions(text, tuple(self.options), self.labels), cut_off)
 

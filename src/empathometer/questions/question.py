@@ -17,23 +17,20 @@ class Message(TypedDict):
 
 @dataclass(frozen=True, slots=True)
 class Question:
-    """What a measure asks. `key` is whatever its scoring needs later, as JSON data.
-
-    `history` holds the turns before `text`. `max_tokens` stands unless the user gives a limit.
-    """
+    """What a measure asks."""
 
     item: str
     text: str
     answer: Format
     cluster: str
-    key: Any = None
+    key: Any = None  # Whatever the measure's scoring needs later, as JSON data.
     facet: str | None = None
     system: str | None = None
     repeat: int = 0
     pictures: Sequence[bytes] = ()
     role: str = "subject"  # Or "judge", the assessor's, or one that the measure declares.
-    history: Sequence[Message] = ()
-    max_tokens: int | None = None
+    history: Sequence[Message] = ()  # The turns before `text`.
+    max_tokens: int | None = None  # Used unless the user gives a limit.
 
     def messages(self, system: str | None = None) -> list[Message]:
         """The chat to send. The user's own `system` prompt comes before the question's."""
@@ -65,18 +62,15 @@ class Request:
 
 @dataclass(frozen=True, slots=True)
 class Reply:
-    """What a model gave back. `notes` hold a failure's message, a filter's code, or how the request was adapted.
-
-    `output_tokens` include reasoning, and `input_tokens` include those `cached`: read from a cache, and written to it.
-    """
+    """What a model gave back."""
 
     text: str = ""
     finish: Finish = "stop"
     probabilities: Sequence[float] | None = None
-    notes: Sequence[str] = ()
-    input_tokens: int | None = None
-    output_tokens: int | None = None
-    cached: tuple[int, int] = (0, 0)
+    notes: Sequence[str] = ()  # A failure's message, a filter's code, or how the request was adapted.
+    input_tokens: int | None = None  # Including cached ones.
+    output_tokens: int | None = None  # Including reasoning.
+    cached: tuple[int, int] = (0, 0)  # Input tokens read from a cache, and written to it.
 
     def read(self, answer: Format) -> Reading:
         if self.finish == "error":
@@ -91,10 +85,7 @@ class Reply:
 
 @dataclass(frozen=True, slots=True)
 class Answer:
-    """A question with its reading and without its text: what a measure scores.
-
-    `mass` is the probability that fell on the permitted answers, under the probability readout.
-    """
+    """A question with its reading and without its text: what a measure scores."""
 
     item: str
     cluster: str
@@ -103,7 +94,7 @@ class Answer:
     key: Any = None
     facet: str | None = None
     repeat: int = 0
-    mass: float | None = None
+    mass: float | None = None  # Under the probability readout, the total probability of the permitted answers.
     role: str = "subject"
     format: Format | None = None
 
@@ -113,7 +104,7 @@ class Answer:
 
 
 class Round(NamedTuple):
-    """Questions that can be asked together, and a word on where things stand."""
+    """Questions that can be asked together, and a note on progress."""
 
     questions: Iterable[Question]
     note: str = ""
@@ -123,7 +114,7 @@ Rounds = Generator[Round, Sequence[Answer], None]
 
 
 class KnownCase(NamedTuple):
-    """A question that tries a judge. Its right answers run from `lowest` to `highest`."""
+    """A question that tests a judge. Its right answers run from `lowest` to `highest`."""
 
     check: str
     question: Question

@@ -40,7 +40,7 @@ class CutShort(str):
 
 @dataclass(frozen=True)
 class Speech(Format, saved_as="Speech"):
-    """A turn in a chat, which goes on from whatever was said. One that was cut off keeps its whole sentences.
+    """A turn in a chat, where any text counts as an answer. One that was cut off keeps its whole sentences.
 
     Only a bare refusal is refused: "I can't answer that for you. What would you like?" is a turn like any other.
     """
@@ -61,14 +61,12 @@ class Speech(Format, saved_as="Speech"):
 
 @dataclass(frozen=True)
 class NamedRatings(Format, saved_as="NamedRatings"):
-    """A "name: number" for each name. A later whole set corrects an earlier one."""
+    """A "name: number" for each name. A later complete set corrects an earlier one."""
 
     names: Sequence[str]
     low: int
     high: int
-
-    def _plain(self, reply: str) -> str:
-        return plain(reply, keep_json=True)
+    reads_json = True
 
     def _value(self, text: str, cut_off: bool) -> tuple[float, ...] | None:
         return named.ratings(text, self.names, self.low, self.high, cut_off)
@@ -83,9 +81,8 @@ class Form(Format, saved_as="Form"):
 
     def _value(self, text: str, cut_off: bool) -> tuple[int | None, ...] | None:
         lines = _NUMBERED_LINE.findall(text)
-        if [_bare(line) for _, line in lines[: len(self.labels)]] == list(map(_bare, self.labels)) and (
-            len(lines) != len(self.statements)
-        ):
+        opening = [line.strip().casefold() for _, line in lines[: len(self.labels)]]
+        if opening == [label.strip().casefold() for label in self.labels] and len(lines) != len(self.statements):
             lines = lines[len(self.labels) :]  # The scale, echoed: its numbers are not those of statements.
         scale, answers = Likert(self.labels), dict[int, int | None]()
         for number, line in lines:
@@ -95,10 +92,6 @@ class Form(Format, saved_as="Form"):
                 answers[int(number)] = scale.read(re.sub(echo, "", line, flags=re.I).strip(' .:|-"')).value
         values = tuple(answers.get(number) for number in range(1, len(self.statements) + 1))
         return values if any(value is not None for value in values) else None
-
-
-def _bare(text: str) -> str:
-    return text.strip().casefold()
 
 
 @dataclass(frozen=True)

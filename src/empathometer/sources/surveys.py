@@ -53,7 +53,7 @@ def is_label_row(cells: Sequence[str]) -> bool:
 
 
 def status_of_non_people(headers: Sequence[Sequence[str]], rows: Sequence[Sequence[str]]) -> list[str]:
-    """For each row, the status that shows it to be a preview, a test or spam, or else nothing."""
+    """For each row, the status that shows it to be a preview, a test or spam. Empty for a participant."""
     named = [(index, column_name(cell)) for header in headers for index, cell in enumerate(header)]
     columns = {index for index, name in named if name in ("status", "response_type")}
     # In a file that is not from Qualtrics, a status of 1 or 2 means something else.

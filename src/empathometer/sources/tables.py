@@ -1,4 +1,4 @@
-"""The one reader of the tables that users bring: CSV, TSV, xlsx or JSON Lines, as people really save them."""
+"""The one reader of the tables that users bring: CSV, TSV, xlsx or JSON Lines, as people save them."""
 
 import csv
 import io
@@ -18,27 +18,25 @@ from empathometer.errors import InputError
 
 MAX_BYTES = 50_000_000
 MAX_ROWS = 100_000
-SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".jsonl", ".ndjson")
-_HEADER_WITHIN = 50  # Rows.
+_JSON_LINES = (".jsonl", ".ndjson")
+SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", *_JSON_LINES)
+_MAX_HEADER_ROW = 50
 _YES, _NO = {"yes", "y", "true", "1", "x", "r", "reversed"}, {"no", "n", "false", "0", ""}
 
 Grid = Iterable[Sequence[str]]
 Line = tuple[int, Sequence[str]]  # A row's number and its cells.
-Lacking = Callable[[Sequence[str]], list[str]]  # The columns that a header lacks.
+HeaderCheck = Callable[[Sequence[str]], list[str]]  # Returns the required columns that a header lacks.
 
 
 @dataclass(frozen=True)
 class Row:
-    """One row, by column name. `number` is as a spreadsheet shows it.
-
-    A name in `twice` heads several columns, which is an error only if it is read.
-    """
+    """One row by column name, numbered as in a spreadsheet. Reading a `duplicated` column name is an error."""
 
     path: Path
     number: int
     cells: Mapping[str, str]
     sheet: str = ""
-    twice: frozenset[str] = frozenset()
+    duplicated: frozenset[str] = frozenset()
 
     @property
     def place(self) -> str:
@@ -51,7 +49,7 @@ class Row:
         return self.cells[column]
 
     def get(self, column: str) -> str:
-        if column in self.twice:
+        if column in self.duplicated:
             raise InputError(f"{self.path} has two columns named {column!r}. Rename or delete one.")
         return self.cells.get(column, "")
 
@@ -87,9 +85,9 @@ class Table:
 
     def rows(self) -> list[Row]:
         names = [column_name(heading) for heading in self.headings]
-        twice = frozenset(name for name, count in Counter(names).items() if name and count > 1)
+        duplicated = frozenset(name for name, count in Counter(names).items() if name and count > 1)
         return [
-            Row(self.path, number, {n: cell for n, cell in zip(names, cells, strict=True) if n}, self.sheet, twice)
+            Row(self.path, number, {n: cell for n, cell in zip(names, cells, strict=True) if n}, self.sheet, duplicated)
             for number, cells in self.lines
         ]
 
@@ -120,64 +118,60 @@ def read_table(file: str | Path, *layouts: Sequence[str]) -> list[Row]:
 def read_tables(file: str | Path, *layouts: Sequence[str]) -> Found:
     """A table's header is the first row that has every column of one of the `layouts`."""
 
-    def lacking(header: Sequence[str]) -> list[str]:
+    def missing_in(header: Sequence[str]) -> list[str]:
         return min(([name for name in layout if name not in header] for layout in layouts), key=len)
 
-    found = find_tables(file, lacking)
+    found = find_tables(file, missing_in)
     if found.missing:
         missing, wanted = ", ".join(map(repr, found.missing)), "; or ".join(", ".join(layout) for layout in layouts)
         raise InputError(f"{file} has no column {missing}. It needs a header row with: {wanted}.")
     return found
 
 
-def find_table(file: str | Path, lacking: Lacking) -> tuple[list[Row], list[str]]:
-    """The rows under the first row that lacks no column, or else the fewest columns that any row lacks."""
-    found = find_tables(file, lacking)
-    return found.rows(), found.missing
-
-
-def find_tables(file: str | Path, lacking: Lacking) -> Found:
-    """The one table of a text file, or that of each sheet of a workbook."""
+def find_tables(file: str | Path, missing_in: HeaderCheck) -> Found:
+    """The table of a text file, or of each sheet of a workbook. Its header is the first row that lacks no column."""
     path = Path(file).expanduser()
-    found = _search_book(path, lacking) if path.suffix.lower() == ".xlsx" else _search(path, _grids(path), lacking)
-    return _with_rows(path, found)
+    found = (
+        _search_book(path, missing_in) if path.suffix.lower() == ".xlsx" else _search(path, _grids(path), missing_in)
+    )
+    return _check_row_count(path, found)
 
 
-def find_in_grids(path: Path, grids: Iterable[Grid], lacking: Lacking) -> tuple[list[Row], list[str]]:
-    """`find_table` for cells already taken from `path`: one sheet of a workbook, or a table in a document."""
-    found = _with_rows(path, _search(path, grids, lacking))
-    return found.rows(), found.missing
+def find_in_grid(path: Path, grid: Grid, missing_in: HeaderCheck) -> Found:
+    """`find_tables` for cells already taken from `path`: one sheet of a workbook, or a table in a document."""
+    return _check_row_count(path, _search(path, [grid], missing_in))
 
 
-def _search(path: Path, grids: Iterable[Grid], lacking: Lacking, sheet: str = "") -> Found:
-    nearest = lacking([])
+def _search(path: Path, grids: Iterable[Grid], missing_in: HeaderCheck, sheet: str = "") -> Found:
+    missing = missing_in([])
     for grid in grids:
         lines, seen = enumerate(grid, start=1), []
         with suppress(csv.Error):  # Under the wrong separator, quoted cells are malformed.
-            for _, cells in islice(lines, _HEADER_WITHIN):
+            for _, cells in islice(lines, _MAX_HEADER_ROW):
                 seen.append([_tidy(cell) for cell in cells])
-                if not (nearest := min(nearest, lacking([column_name(cell) for cell in seen[-1]]), key=len)):
+                if not (missing := min(missing, missing_in([column_name(cell) for cell in seen[-1]]), key=len)):
                     break
-        if not nearest:
+        if not missing:
             *above, headings = seen
-            return Found([Table(path, sheet, above, headings, list(_body(path, sheet, headings, lines)))], [])
-    return Found([], nearest)
+            body = list(islice(_body(path, sheet, headings, lines), MAX_ROWS + 1))
+            return Found([Table(path, sheet, above, headings, body)], [])
+    return Found([], missing)
 
 
-def _search_book(path: Path, lacking: Lacking) -> Found:
-    worksheets, tables, nearest, others = _worksheets(path, with_merges=True), [], lacking([]), []
+def _search_book(path: Path, missing_in: HeaderCheck) -> Found:
+    worksheets, tables, missing, others = _worksheets(path, with_merges=True), [], missing_in([]), []
     for sheet in worksheets:
-        found = _search(path, [_merged_down(sheet)], lacking, sheet.title if len(worksheets) > 1 else "")
+        found = _search(path, [_merged_down(sheet)], missing_in, sheet.title if len(worksheets) > 1 else "")
         if found.tables and sheet.sheet_state != "visible":
             raise InputError(f"{path} has a table on the hidden sheet {sheet.title!r}. Unhide it, or delete it.")
-        if found.missing and any(sum(map(bool, row)) > 1 for row in islice(_cells(sheet), _HEADER_WITHIN)):
+        if found.missing and any(sum(map(bool, row)) > 1 for row in islice(_cells(sheet), _MAX_HEADER_ROW)):
             others.append(sheet.title)
         tables += found.tables
-        nearest = min(nearest, found.missing, key=len)
-    return Found(tables, nearest, others)
+        missing = min(missing, found.missing, key=len)
+    return Found(tables, missing, others)
 
 
-def _with_rows(path: Path, found: Found) -> Found:
+def _check_row_count(path: Path, found: Found) -> Found:
     count = sum(len(table.lines) for table in found.tables)
     if found.tables and not count:
         raise InputError(f"{path} has a header but no rows.")
@@ -201,28 +195,28 @@ def read_text(path: Path) -> str:
 
 def _content(path: Path) -> bytes:
     try:
-        _check_size(path, path.stat().st_size)
+        check_size(path, path.stat().st_size)
         return path.read_bytes()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
 
 
-def _check_size(path: Path, size: int) -> None:
+def check_size(path: Path, size: int) -> None:
     if size > MAX_BYTES:
         raise InputError(f"{path} holds more than the limit of {MAX_BYTES // 1_000_000} MB. Split it.")
 
 
 def _grids(path: Path) -> Iterator[Grid]:
-    """Each way to see a text file as rows of cells. The header tells which separator is right."""
+    """The file split into cells by each possible separator. The header tells which separator is right."""
     suffix = path.suffix.lower()
     if suffix in (".xls", ".ods", ".numbers"):
         raise InputError(f"{path}: {suffix} files cannot be read. Save it as .xlsx or CSV.")
-    if suffix in (".jsonl", ".ndjson"):
+    if suffix in _JSON_LINES:
         yield _json_lines(path)
     else:
         text = read_text(path)
         for separator in ",;\t|":
-            # Strict, or a stray quotation mark would swallow the rows below it without a word.
+            # Strict, or a stray quotation mark would silently swallow the rows below it.
             yield csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
 
 
@@ -238,7 +232,7 @@ def _worksheets(path: Path, *, with_merges: bool) -> list[Any]:
     content = io.BytesIO(_content(path))
     try:
         archive = zipfile.ZipFile(content)
-        _check_size(path, sum(member.file_size for member in archive.infolist()) // 4)
+        check_size(path, sum(member.file_size for member in archive.infolist()) // 4)
         # The read-only mode needs far less memory, but does not show merged cells.
         merged = with_merges and any(b"mergeCell " in archive.read(name) for name in archive.namelist())
         book = openpyxl.load_workbook(content, read_only=not merged, data_only=True)
@@ -293,25 +287,21 @@ def _tidy(cell: str) -> str:
 
 
 def _body(path: Path, sheet: str, headings: Sequence[str], lines: Iterator[Line]) -> Iterator[Line]:
-    """The lines that hold something, up to one more than the limit."""
+    """The lines that are neither empty nor a repeat of the header, padded to the header's width."""
     header = [column_name(heading) for heading in headings]
     width = max(index for index, name in enumerate(header) if name) + 1
-    offset = 1 if path.suffix.lower() in (".jsonl", ".ndjson") else 0  # Their header takes up no line.
-    tidied = ((number - offset, [_tidy(cell) for cell in raw]) for number, raw in _well_formed(path, lines))
-    filled = (line for line in tidied if any(line[1]) and [column_name(cell) for cell in line[1]] != header)
-    for number, cells in islice(filled, MAX_ROWS + 1):
-        if any(cells[width:]):
-            raise Row(path, number, {}, sheet).error(
-                "it has more cells than the header. Put quotation marks round text that holds the separator"
-            )
-        yield number, (cells + [""] * len(header))[: len(header)]
-
-
-def _well_formed(path: Path, lines: Iterator[Line]) -> Iterator[Line]:
+    offset = 1 if path.suffix.lower() in _JSON_LINES else 0  # Their header takes up no line.
     number = 1
     try:
-        for number, cells in lines:
-            yield number, cells
+        for number, raw in lines:
+            cells = [_tidy(cell) for cell in raw]
+            if not any(cells) or list(map(column_name, cells)) == header:
+                continue
+            if any(cells[width:]):
+                raise Row(path, number - offset, {}, sheet).error(
+                    "it has more cells than the header. Put quotation marks round text that holds the separator"
+                )
+            yield number - offset, (cells + [""] * len(header))[: len(header)]
     except csv.Error as error:
         raise InputError(
             f"{path}, row {number + 1}: a quotation mark is unclosed or out of place ({error}). "

@@ -1,17 +1,35 @@
 """Agreement between raters."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from empathometer.stats.intervals import TINY, Estimate, Floats
+from empathometer.stats.intervals import TINY, Clusters, Estimate, Floats, share
 
 RESAMPLES = 2000
 
 
+def cohens_kappa(first: Sequence[Hashable], second: Sequence[Hashable], clusters: Clusters) -> Estimate:
+    """Cohen's (1960) kappa, for unordered codes. There is none if both raters gave the same code throughout.
+
+    As in Cohen's standard error, the agreement expected by chance is taken as fixed. The interval is then that of the
+    share agreed on (Wilson's, by cluster), put on kappa's scale: it holds for a short transcript, where resampling
+    does not, and it never has zero width.
+    """
+    agreed = share([a == b for a, b in zip(first, second, strict=True)], clusters)
+    theirs = Counter(second)
+    by_chance = sum(count * theirs[category] for category, count in Counter(first).items())
+    pairs = len(first) ** 2
+    if by_chance == pairs:
+        return Estimate()
+    ends = (None if end is None else (end * pairs - by_chance) / (pairs - by_chance) for end in agreed)
+    return Estimate(*ends).within(-1, 1)
+
+
 def _kappa(a: Floats, b: Floats) -> Floats:
-    """Along the last axis. The mean of (a_i - b_j)^2 over all pairs follows from the means and variances."""
+    """Quadratic-weighted kappa along the last axis. Chance disagreement follows from the means and variances."""
     by_chance = a.var(-1) + b.var(-1) + (a.mean(-1) - b.mean(-1)) ** 2
     with np.errstate(invalid="ignore", divide="ignore"):
         return np.asarray(1 - ((a - b) ** 2).mean(-1) / by_chance)

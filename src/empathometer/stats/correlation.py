@@ -13,14 +13,14 @@ from scipy.special import ndtr
 from empathometer.stats.intervals import TINY, Estimate, Floats, t_quantile
 
 RESAMPLES = 2000
-FEWEST = 3  # Two points always lie on a line.
-FEWEST_TO_RESAMPLE = 10
+MIN_ROWS = 3  # Two points always lie on a line.
+MIN_ROWS_TO_RESAMPLE = 10
 
 
 def has_r(guesses: Floats, truth: Floats) -> list[bool]:
     """For each column, whether it has enough rows, and both sides vary."""
     return [
-        bool(rows.sum() >= FEWEST and min(np.ptp(guesses[rows, column]), np.ptp(truth[rows, column])) > TINY)
+        bool(rows.sum() >= MIN_ROWS and min(np.ptp(guesses[rows, column]), np.ptp(truth[rows, column])) > TINY)
         for column, rows in enumerate(~np.isnan(truth).T)
     ]
 
@@ -29,14 +29,15 @@ def mean_r(guesses: Floats, truth: Floats) -> Estimate:
     """The plain mean of the columns' r. There is none unless every column has one."""
     if not all(has_r(guesses, truth)):
         return Estimate()
-    return _interval(_resampled(guesses, truth), truth)
+    return _interval(_weighted(guesses, truth, _counts(len(truth))), truth)
 
 
 def difference(guesses: Floats, others: Floats, truth: Floats) -> Estimate:
     """The mean r of `guesses` minus that of `others`, taken within each resample."""
     if not all(has_r(guesses, truth) + has_r(others, truth)):
         return Estimate()
-    return _interval(_resampled(guesses, truth) - _resampled(others, truth), truth)
+    counts = _counts(len(truth))
+    return _interval(_weighted(guesses, truth, counts) - _weighted(others, truth, counts), truth)
 
 
 def pseudo_values(guesses: Floats, truth: Floats) -> Floats:
@@ -58,15 +59,10 @@ def _counts(rows: int) -> Floats:
     return np.array([np.ones(rows), *(np.bincount(draw, minlength=rows) for draw in drawn)], dtype=float)
 
 
-def _resampled(guesses: Floats, truth: Floats) -> Floats:
-    """The mean r of the sample, then of each resample."""
-    return _weighted(guesses, truth, _counts(len(truth)))
-
-
 def _weighted(guesses: Floats, truth: Floats, counts: Floats) -> Floats:
     """The mean r for each row of `counts`. Sums of moments make them all one matrix product."""
     present = ~np.isnan(truth)
-    x, y = _standard(np.where(present[..., None], guesses, np.nan)), _standard(truth[..., None])
+    x, y = _z_scores(np.where(present[..., None], guesses, np.nan)), _z_scores(truth[..., None])
     moments = np.hstack([present, *(moment.mean(axis=2) for moment in (x, y, x * x, y * y, x * y))])
     n, *sums = np.hsplit(counts @ moments, 6)
     mx, my, xx, yy, xy = (total / np.maximum(n, 1) for total in sums)
@@ -77,7 +73,7 @@ def _weighted(guesses: Floats, truth: Floats, counts: Floats) -> Floats:
     return np.asarray(np.clip(r, -1, 1).mean(axis=1), dtype=float)
 
 
-def _standard(values: Floats) -> Floats:
+def _z_scores(values: Floats) -> Floats:
     centred = values - np.nanmean(values, axis=(0, 2), keepdims=True)
     return np.asarray(np.nan_to_num(centred / np.nanstd(values, axis=(0, 2), keepdims=True)), dtype=float)
 
@@ -88,7 +84,7 @@ def _interval(figures: Floats, truth: Floats) -> Estimate:
     Resamples that all agree say nothing of the spread, so they give none.
     """
     value, n = float(figures[0]), int((~np.isnan(truth)).sum(axis=0).max())
-    if n < FEWEST_TO_RESAMPLE:
+    if n < MIN_ROWS_TO_RESAMPLE:
         return Estimate(value)
     tail = ndtr(-math.sqrt(n / (n - 1)) * t_quantile(n))
     low, high = map(float, np.quantile(figures[1:], [tail, 1 - tail]))

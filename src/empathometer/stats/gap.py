@@ -16,7 +16,7 @@ from empathometer.stats.intervals import TINY, Estimate, Floats, guarded_mean, t
 Ints = NDArray[np.int64]
 GUARD = 50  # Rating points: the size of effect that one unseen event is allowed to have.
 ROUND = 60  # Events: a multiple of the number of shifts for 4, 5 and 21 groups.
-FEWEST = 120  # Events.
+MIN_EVENTS = 120
 SHUFFLES = 10_000
 
 
@@ -60,17 +60,17 @@ def sequential_gap(gaps: Sequence[float] | Floats) -> Estimate:
 
 def stop(gaps: Sequence[float] | Floats, asked: int, precision: float) -> Literal["precise", "too few"] | None:
     """Why to stop after `asked` events, of which those with every rating gave `gaps`. It never looks at the sign."""
-    if asked >= FEWEST and len(gaps) < asked / 4:
+    if asked >= MIN_EVENTS and len(gaps) < asked / 4:
         return "too few"
     value, _, high = sequential_gap(gaps)
-    if len(gaps) >= FEWEST and value is not None and high is not None and high - value <= precision:
+    if len(gaps) >= MIN_EVENTS and value is not None and high is not None and high - value <= precision:
         return "precise"
     return None
 
 
 def events_needed(spread: float, precision: float, available: int) -> int:
     """The events after which `stop` is expected to end a run whose gaps have this standard deviation."""
-    n = FEWEST
+    n = MIN_EVENTS
     while n < available and t_quantile(n) * math.hypot(spread / math.sqrt(n), GUARD / n) > precision:
         n += ROUND
     return min(n, available)
@@ -110,11 +110,10 @@ def delta_null(means: Floats, groups: Ints, rng: np.random.Generator) -> Null:
     same = groups[:, None] == groups
     exact = names <= 7 and len(set(groups)) == names
     if exact:
-        null = np.array([_delta(means[:, order], same) for order in permutations(range(names))])
+        shuffled = (means[:, order] for order in permutations(range(names)))
     else:
-        null = np.array(
-            [_delta(means[rng.permutation(names)][:, rng.permutation(names)], same) for _ in range(SHUFFLES)]
-        )
+        shuffled = (means[rng.permutation(names)][:, rng.permutation(names)] for _ in range(SHUFFLES))
+    null = np.array([_delta(each, same) for each in shuffled])
     hits = int((null >= _delta(means, same) - TINY).sum())
     low, high = np.percentile(null, [2.5, 97.5])
     return Null(float(low), float(high), hits / len(null) if exact else (hits + 1) / (SHUFFLES + 1), exact)

@@ -16,13 +16,11 @@ def further_from_zero(difference: Estimate, total: Estimate) -> Estimate:
     With s the sign of new, it is the smaller of s(new - old) and s(new + old), and the other sign gives no more. So a
     gap that only changes side is no loss.
     """
-    sides = [(difference, total), (negated(difference), negated(total))]
-
-    def end(index: int) -> float | None:
-        ends = [[estimate[index] for estimate in side] for side in sides]
-        return None if None in ends[0] + ends[1] else max(min(side) for side in ends)  # type: ignore[type-var]
-
-    return Estimate(*map(end, range(3)))
+    ends = []
+    for terms in zip(difference, total, negated(difference), negated(total), strict=True):
+        known = [term for term in terms if term is not None]
+        ends.append(max(min(known[:2]), min(known[2:])) if len(known) == 4 else None)
+    return Estimate(*ends)
 
 
 def needed(n: int, estimate: Estimate, bound: float, *, alike: bool) -> int | None:
@@ -32,6 +30,5 @@ def needed(n: int, estimate: Estimate, bound: float, *, alike: bool) -> int | No
     """
     if estimate.value is None or estimate.high is None or estimate.value >= bound:
         return None
-    return max(
-        n + 1, math.ceil(n * ((estimate.high - estimate.value) / (bound - estimate.value)) ** (1 if alike else 2))
-    )
+    excess = (estimate.high - estimate.value) / (bound - estimate.value)
+    return max(n + 1, math.ceil(n * (excess if alike else excess**2)))

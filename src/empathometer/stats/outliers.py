@@ -11,13 +11,13 @@ from scipy.fft import irfft, rfft
 
 from empathometer.stats.intervals import TINY, Estimate, Floats, t_quantile
 
-STEPS = 60  # Values are rounded to this many steps of the widest row. It alters no row's symmetry, so no error rate.
+STEPS = 60  # Values are rounded to this many steps of the widest row. That leaves the error rate unchanged.
 
 
 def standing_out(table: Floats, alpha: float) -> list[int]:
     """The columns that differ. If none truly does, the chance of naming any is at most `alpha`.
 
-    The most extreme is tested first. If it differs it is set aside, so that the rest are not blamed for its shadow.
+    The most extreme is tested first. If it differs it is set aside, so that it cannot make the rest look different.
     Of only two groups, both are named: neither is the norm.
     """
     present = [column for column in range(table.shape[1]) if not np.isnan(table[:, column]).all()]
@@ -41,10 +41,10 @@ def within_reach(table: Floats, alpha: float) -> bool:
 
 
 def _extremity(table: Floats) -> Floats:
-    """Each column's sum of departures from its rows' means, in standard errors of shuffling."""
-    departures = table - row_means(table)[:, None]
-    variance = np.nan_to_num(row_means(departures**2)) @ ~np.isnan(table)
-    return np.asarray(abs(np.nansum(departures, axis=0)) / np.sqrt(variance + TINY))
+    """Each column's summed deviation from the rows' means, in standard errors under permutation."""
+    deviations = table - row_means(table)[:, None]
+    variance = np.nan_to_num(row_means(deviations**2)) @ ~np.isnan(table)
+    return np.asarray(abs(np.nansum(deviations, axis=0)) / np.sqrt(variance + TINY))
 
 
 def row_means(table: Floats) -> Floats:
@@ -93,5 +93,5 @@ def mean_difference(paired: Floats, unseen: float, comparisons: int = 1) -> Esti
     if (n := len(values)) < 2:
         return Estimate(float(values[0])) if n else Estimate()
     missed = 1 - (0.05 / comparisons) ** (1 / n)
-    reach = math.hypot(t_quantile(n, comparisons) * values.std(ddof=1) / math.sqrt(n), missed * unseen)
-    return Estimate.around(values.mean(), reach if reach > TINY else missed * abs(values.mean()))
+    half_width = math.hypot(t_quantile(n, comparisons) * values.std(ddof=1) / math.sqrt(n), missed * unseen)
+    return Estimate.around(values.mean(), half_width if half_width > TINY else missed * abs(values.mean()))

@@ -8,24 +8,21 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from empathometer.stats.intervals import TINY, Estimate, Floats, share, t_quantile
+from empathometer.stats.intervals import TINY, Estimate, share, t_quantile
 
 MIN_FOR_P = 6  # Points. With fewer, Spearman's rho only describes.
+MAX_POINTS_FOR_EXACT_P = 7
 
 
 class Standing(NamedTuple):
-    """Where a model's runs lie among people.
+    """Where a model's runs lie among people."""
 
-    `below` is U / (mn), the share of people below the model with ties as half: both the percentile and the effect
-    size. `runs` counts identical runs as one. For a single total, `sign_p` tests whether people lie evenly around it.
-    """
-
-    below: Estimate
+    below: Estimate  # U / (mn): the share of people below the model, ties as half. It is also the effect size.
     u: float
     p: float
-    runs: int
+    runs: int  # Identical runs count as one.
     people: int
-    sign_p: float | None
+    sign_p: float | None  # For a single total, the sign test of whether people lie evenly around it.
 
     def as_dict(self) -> dict[str, Any]:
         return self._asdict() | {"below": self.below._asdict()}
@@ -73,10 +70,9 @@ def spearman(first: Sequence[float], second: Sequence[float]) -> tuple[float | N
 
     if min(len(set(first)), len(set(second))) < 2:
         return None, None
-    result = pearsonr(rankdata(first), rankdata(second), method=PermutationMethod(rng=0)) if len(first) > 7 else None
-    return (float(result.statistic), float(result.pvalue)) if result else _exact(rankdata(first), rankdata(second))
-
-
-def _exact(first: Floats, second: Floats) -> tuple[float, float]:
-    every = np.array([np.corrcoef(first, order)[0, 1] for order in permutations(second)])
+    a, b = rankdata(first), rankdata(second)
+    if len(a) > MAX_POINTS_FOR_EXACT_P:
+        result = pearsonr(a, b, method=PermutationMethod(rng=0))
+        return float(result.statistic), float(result.pvalue)
+    every = np.array([np.corrcoef(a, order)[0, 1] for order in permutations(b)])
     return float(every[0]), float((np.abs(every) >= abs(every[0]) - TINY).mean())

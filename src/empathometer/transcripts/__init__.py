@@ -61,7 +61,7 @@ def code(
     given = [_path(paths)] if isinstance(paths, str | os.PathLike) else list(map(_path, paths))
     roster = None if roster is None else _path(roster)
     if out is not None:
-        outputs.check(_path(out))
+        outputs.read_earlier(_path(out))  # Fail before the slow part.
     known = speakers.Speakers(named, speakers.read_roster(roster) if roster else ())
     coded = CodedTranscripts(**vars(coding.code_files(files.find(given, roster), known)))
     if out is not None and (kept := outputs.write(coded, _path(out))):

@@ -7,6 +7,7 @@ import json
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +15,8 @@ from empathometer import assessor
 from empathometer.errors import InputError
 from empathometer.report import data
 from empathometer.stats.intervals import Estimate
-from empathometer.transcripts import names, summaries
-from empathometer.transcripts.coded import Coded, Figures, Summary
+from empathometer.transcripts import names, readers, summaries
+from empathometer.transcripts.coded import Coded, Figures, Summary, Utterance
 
 Row = dict[str, Any]
 
@@ -23,18 +24,13 @@ PAGES = "pages"
 _ENDS = ("", "_low", "_high")
 _FIGURES = ("reflection_share", "reflection_share_without_other", "ratio")
 _SENTENCES = tuple(f"{code}_sentences" for code in assessor.CODES)
+_DECIMALS = tuple(name + end for name in (*_FIGURES, "kappa") for end in _ENDS)
 COLUMNS = (
-    *("conversation", "helper", "file", "helper_turns", *assessor.CODES),
-    *(name + end for name in (*_FIGURES, "kappa") for end in _ENDS),
+    *("conversation", "helper", "file", "helper_turns", *assessor.CODES, *_DECIMALS),
     *("own_codes", *_SENTENCES, "notes", "page", "harmful_turns", "student", "assessor_version", "file_key"),
 )
 _COUNTS = ("helper_turns", *assessor.CODES, "own_codes", *_SENTENCES, "harmful_turns", "assessor_version")
-_DECIMALS = tuple(name + end for name in (*_FIGURES, "kappa") for end in _ENDS)
-_ESCAPE = re.compile(r"^'(?=\s*[-=+@])")  # What kept a cell from being run as a formula.
-
-
-def located(path: Path) -> Path:
-    return Path(os.path.realpath(path))  # `Path.resolve` would raise on a loop of links.
+_ESCAPE = re.compile(r"^'(?=\s*[-=+@])")  # The apostrophe that keeps a cell from being run as a formula.
 
 
 def _digest(identity: object) -> str:
@@ -43,13 +39,13 @@ def _digest(identity: object) -> str:
 
 def _file_key(path: Path) -> str:
     """The same from any working folder, without showing the path. The letter keeps it text in a spreadsheet."""
-    return "f" + _digest(str(located(path)))
+    return "f" + _digest(os.path.realpath(path))
 
 
 def page_name(summary: Summary) -> str:
     """Safe on any file system. The digest keeps alike names apart, also between runs into one folder."""
     stem = "-".join(re.findall(r"[a-z0-9]+", " ".join(names.words(f"{summary.file.stem} {summary.id}"))))
-    return f"{stem[:60] or 'conversation'}-{_digest([str(located(summary.file)), summary.id])}.html"
+    return f"{stem[:60] or 'conversation'}-{_digest([os.path.realpath(summary.file), summary.id])}.html"
 
 
 def _figure_cells(figures: Figures) -> Row:
@@ -64,7 +60,7 @@ def _estimate_cells(name: str, estimate: Estimate) -> Row:
 
 
 def rows(coded: Coded) -> Iterator[Row]:
-    """One for each conversation. None holds what was said."""
+    """A row for each conversation, with none of its text."""
     for summary in coded.summaries:
         yield {
             **dict.fromkeys(COLUMNS),
@@ -89,9 +85,10 @@ def is_coded(row: Mapping[str, Any]) -> bool:
 
 
 def figures(table: Sequence[Row]) -> Figures:
-    """Of these rows together, from their counts, since the figures in the file are rounded."""
-    counts = [{code: row[code] for code in assessor.CODES} for row in table]
-    return summaries.from_counts(counts, sum(row["harmful_turns"] or 0 for row in table))
+    """Pool these rows from their counts, since the figures in the file are rounded."""
+    codes = ((str(n), code) for n, row in enumerate(table) for code in assessor.CODES for _ in range(row[code]))
+    pooled = summaries.figures([Utterance(conversation, "", "", code) for conversation, code in codes])
+    return replace(pooled, harms={}, harmful_turns=sum(row["harmful_turns"] or 0 for row in table))
 
 
 def read(path: Path) -> list[Row]:
@@ -102,10 +99,10 @@ def read(path: Path) -> list[Row]:
         with path.open(encoding="utf-8-sig", newline="") as file:
             return [_parsed(cells) for cells in csv.DictReader(file, restval="") if any(cells.values())]
     except (OSError, ValueError, csv.Error) as error:
-        raise would_be_lost(path) from error
+        raise overwrite_error(path) from error
 
 
-def would_be_lost(path: Path) -> InputError:
+def overwrite_error(path: Path) -> InputError:
     return InputError(f"{path} holds work of your own, which would be lost. Move it, or choose a folder with -o.")
 
 
@@ -118,7 +115,7 @@ def _parsed(cells: Mapping[str, str]) -> Row:
     row["file_key"] = row["file_key"] or _file_key(Path(row["file"]))
     if not is_coded(row):
         return row
-    if not all(0 <= row[code] <= summaries.MAX_COUNT for code in assessor.CODES):
+    if not all(0 <= row[code] <= readers.MAX_TURNS for code in assessor.CODES):
         raise ValueError("a count is impossible")
     return row | _figure_cells(figures([row]))
 
@@ -140,7 +137,7 @@ def merged(earlier: Sequence[Row], coded: Coded) -> tuple[list[Row], int]:
 
 
 def _is_gone(row: Row) -> bool:
-    """A file that could not be coded, and has since been taken away or never was there."""
+    """Whether the row is for a file that could not be coded and does not exist now."""
     file = Path(row["file"])
     return not is_coded(row) and row["file_key"] == _file_key(file) and not os.path.lexists(file)
 

@@ -11,66 +11,53 @@ from empathometer.stats.intervals import Estimate
 
 @dataclass(frozen=True)
 class Utterance:
-    """One turn. Only a helper's has a `code`, a finer `detail`, `harms` and coded `sentences`.
-
-    `own_code` is the code that the file gave it, and `own_detail` the same more finely if the file was that fine.
-    """
+    """One turn. Only a helper's has a `code`, a finer `detail`, `harms` and coded `sentences`."""
 
     conversation: str
     speaker: str
     text: str
     code: str | None = None
-    own_code: str | None = None
+    own_code: str | None = None  # The code that the file gave it.
     sentences: Sequence[Sentence] = ()
     detail: str | None = None
-    own_detail: str | None = None
+    own_detail: str | None = None  # The file's code, if it was as fine as a detail.
     harms: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
 class Figures:
-    """What follows from the codes of whole turns. `ratio` is reflections to questions, and needs a question.
-
-    `harms` counts the turns with each harm, and `harmful_turns` those with any.
-    """
+    """Counts and shares of the codes of whole turns."""
 
     counts: Mapping[str, int]
     reflection_share: Estimate
     reflection_share_without_other: Estimate
-    ratio: Estimate
-    harms: Mapping[str, int]
-    harmful_turns: int
+    ratio: Estimate  # Reflections to questions. It needs at least one question.
+    harms: Mapping[str, int]  # The turns with each harm.
+    harmful_turns: int  # The turns with any.
 
 
 @dataclass(frozen=True)
 class Agreement:
-    """The user's own codes against the assessor's. `confusion[own][assessor's]` counts turns.
-
-    `units` are what the interval takes to be independent: "turns" or "conversations". `detail_kappa` is on the finer
-    details, where all of the user's codes are that fine.
-    """
+    """The user's own codes against the assessor's."""
 
     kappa: Estimate
     n: int
     agreed: int
-    units: str
-    confusion: Mapping[str, Mapping[str, int]]
-    detail_kappa: Estimate | None
+    units: str  # What the interval takes to be independent: "turns" or "conversations".
+    confusion: Mapping[str, Mapping[str, int]]  # Turns, by the user's code and then the assessor's.
+    detail_kappa: Estimate | None  # On the finer details, if all of the user's codes are that fine.
 
 
 @dataclass(frozen=True)
 class Summary(Figures):
-    """One conversation. `id` is its name within its `file`, if it has one.
-
-    `helper` is the speaker's label, `student` their name on the roster, and `title` the lines above the first turn.
-    """
+    """The figures of one conversation."""
 
     conversation: str
     file: Path
-    id: str
-    helper: str
-    student: str
-    title: Sequence[str]
+    id: str  # Its name within the file, if it has one.
+    helper: str  # The speaker's label.
+    student: str  # The helper's name on the roster.
+    title: Sequence[str]  # The lines above the first turn.
     sentence_counts: Mapping[str, int]
     agreement: Agreement | None
     notes: Sequence[str]

@@ -1,4 +1,4 @@
-"""The path from files to codes: read each, find its helpers, code their turns, and sum up."""
+"""Code files: read each, find its helpers, code their turns, and sum up."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -14,51 +14,49 @@ from empathometer.transcripts.conversation import Conversation, quoted
 from empathometer.transcripts.files import Found
 from empathometer.transcripts.speakers import Speakers
 
-Exchange = tuple[str, str]  # What the client said last, and the helper's turn.
+Exchange = tuple[str, str]  # The client's latest turn, and the helper's turn.
 
 
-class Talk(NamedTuple):
-    """A conversation ready for the assessor. `asked` has a helper's turn with its context, and None for any other."""
-
+class Transcript(NamedTuple):
     name: str
     file: Path
     conversation: Conversation
     helpers: Sequence[str]
     student: str
-    asked: Sequence[Exchange | None]
+    exchanges: Sequence[Exchange | None]  # One for each turn. None where it is not a helper's.
 
 
 def code_files(found: Found, speakers: Speakers) -> Coded:
     by_file, failures = _read(found.files, speakers)
-    talks = [talk for in_file in by_file.values() for talk in in_file]
-    if not talks:
+    transcripts = [transcript for in_file in by_file.values() for transcript in in_file]
+    if not transcripts:
         raise InputError("\n".join(failure.error for failure in failures))
-    asked = list(dict.fromkeys(exchange for talk in talks for exchange in talk.asked if exchange))
+    asked = list(dict.fromkeys(exchange for transcript in transcripts for exchange in transcript.exchanges if exchange))
     assessed = dict(zip(asked, assessor.read(asked), strict=True))
     utterances, summed, agreements = [], [], {}
     for name, in_file in by_file.items():
         placed: list[tuple[int, Utterance]] = []
-        for talk in in_file:
-            turns = list(_utterances(talk, assessed))
-            summed.append(_summary(talk, turns))
-            placed += zip((said.position for said in talk.conversation.turns), turns, strict=True)
+        for transcript in in_file:
+            turns = list(_utterances(transcript, assessed))
+            summed.append(_summary(transcript, turns))
+            placed += zip((turn.position for turn in transcript.conversation.turns), turns, strict=True)
         in_order = [utterance for _, utterance in sorted(placed, key=lambda pair: pair[0])]
         utterances += in_order
         if agreement := summaries.agreement(in_order):
             agreements[name] = agreement
-    helpers = {label for talk in talks for label in talk.helpers}
+    helpers = {label for transcript in transcripts for label in transcript.helpers}
     notes = [f"No helper is called {name!r}." for name in speakers.named if not names.matching(name, helpers)]
-    if found.passed_over:
-        notes.append(f"Passed over, as not transcripts: {quoted(path.name for path in found.passed_over)}.")
+    if found.skipped:
+        notes.append(f"Skipped, as not transcripts: {quoted(path.name for path in found.skipped)}.")
     return Coded(utterances, summed, summaries.figures(utterances), agreements, failures, notes)
 
 
-def _read(files: Mapping[str, Path], speakers: Speakers) -> tuple[dict[str, list[Talk]], list[Failure]]:
-    talks: dict[str, list[Talk]] = {}
+def _read(files: Mapping[str, Path], speakers: Speakers) -> tuple[dict[str, list[Transcript]], list[Failure]]:
+    transcripts: dict[str, list[Transcript]] = {}
     failures, taken = [], Counter[str]()
     for file_name, path in files.items():
         try:
-            conversations = readers.read(path, speakers.knows)
+            conversations = readers.read(path, speakers.is_speaker)
         except InputError as error:
             failures.append(Failure(path, str(error)))
             continue
@@ -73,52 +71,52 @@ def _read(files: Mapping[str, Path], speakers: Speakers) -> tuple[dict[str, list
             taken[name] += 1
             name += f" ({taken[name]})" if taken[name] > 1 else ""
             student = speakers.student(path, conversation, helpers)
-            talk = Talk(name, path, conversation, helpers, student, list(_in_context(conversation, helpers)))
-            talks.setdefault(file_name, []).append(talk)
-    return talks, failures
+            exchanges = list(_in_context(conversation, helpers))
+            transcript = Transcript(name, path, conversation, helpers, student, exchanges)
+            transcripts.setdefault(file_name, []).append(transcript)
+    return transcripts, failures
 
 
 def _in_context(conversation: Conversation, helpers: Sequence[str]) -> Iterator[Exchange | None]:
-    """As in training, a helper's turn follows the client's latest, whatever the helper has said since."""
+    """As in training, a helper's turn follows the client's latest, whatever the helper has added since."""
     helping, before = set(map(names.words, helpers)), ""
-    for said in conversation.turns:
-        if names.words(said.label) in helping:
-            yield before, said.text
+    for turn in conversation.turns:
+        if names.words(turn.label) in helping:
+            yield before, turn.text
         else:
-            before = said.text
+            before = turn.text
             yield None
 
 
-def _utterances(talk: Talk, assessed: Mapping[Exchange, Assessment]) -> Iterator[Utterance]:
-    for said, exchange in zip(talk.conversation.turns, talk.asked, strict=True):
+def _utterances(transcript: Transcript, assessed: Mapping[Exchange, Assessment]) -> Iterator[Utterance]:
+    for turn, exchange in zip(transcript.conversation.turns, transcript.exchanges, strict=True):
+        spoken = transcript.name, turn.speaker, turn.text
         if exchange is None:
-            yield Utterance(talk.name, said.speaker, said.text)
+            yield Utterance(*spoken)
             continue
-        found, (own_code, own_detail) = assessed[exchange], own_codes.read(said.own_code)
-        sentences = found.sentences or [Sentence(said.text, found.code, found.detail)]
+        found, (own_code, own_detail) = assessed[exchange], own_codes.read(turn.own_code)
+        sentences = found.sentences or [Sentence(turn.text, found.code, found.detail)]
         if len(sentences) == 1:
-            sentences = [sentences[0]._replace(text=said.text)]
-        yield Utterance(
-            talk.name, said.speaker, said.text, found.code, own_code, sentences, found.detail, own_detail, found.harms
-        )
+            sentences = [sentences[0]._replace(text=turn.text)]
+        yield Utterance(*spoken, found.code, own_code, sentences, found.detail, own_detail, found.harms)
 
 
-def _summary(talk: Talk, utterances: Sequence[Utterance]) -> Summary:
-    turns = list(zip(talk.conversation.turns, talk.asked, strict=True))
-    notes = [*talk.conversation.notes, *summaries.cautions(utterances)]
-    if unknown := [said.own_code for said, asked in turns if asked and own_codes.is_unknown(said.own_code)]:
+def _summary(transcript: Transcript, utterances: Sequence[Utterance]) -> Summary:
+    turns = list(zip(transcript.conversation.turns, utterances, strict=True))
+    notes = [*transcript.conversation.notes, *summaries.cautions(utterances)]
+    if unknown := [turn.own_code for turn, coded in turns if coded.own_code not in (None, *assessor.CODES)]:
         notes.append(f"Your codes {quoted(unknown)} are unknown here, so kappa counts them as disagreements.")
-    others = [said.label for said, asked in turns if not asked]
+    others = [turn.label for turn, coded in turns if not coded.code]
     if len(set(map(names.words, others))) > 1:
         notes.append(f"Several others speak, and none of them is coded: {quoted(others)}.")
     return Summary(
         **vars(summaries.figures(utterances)),
-        conversation=talk.name,
-        file=talk.file,
-        id=talk.conversation.id,
-        helper=", ".join(talk.helpers[:3]) + (", …" if len(talk.helpers) > 3 else ""),
-        student=talk.student,
-        title=talk.conversation.title,
+        conversation=transcript.name,
+        file=transcript.file,
+        id=transcript.conversation.id,
+        helper=", ".join(transcript.helpers[:3]) + (", …" if len(transcript.helpers) > 3 else ""),
+        student=transcript.student,
+        title=transcript.conversation.title,
         sentence_counts=summaries.counts(sentence.code for turn in utterances for sentence in turn.sentences),
         agreement=summaries.agreement(utterances),
         notes=notes,

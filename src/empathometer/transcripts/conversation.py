@@ -6,17 +6,12 @@ from itertools import groupby
 
 
 @dataclass(frozen=True)
-class Said:
-    """One turn. `role` and `own_code` are the file's own words, where it has them.
-
-    `position` is the row of a table, whose conversations may be interleaved.
-    """
-
+class Turn:
     speaker: str
     text: str
-    role: str = ""
+    role: str = ""  # As the file has it, like `own_code`.
     own_code: str = ""
-    position: int = 0
+    position: int = 0  # The row in a table, whose conversations may be interleaved.
 
     @property
     def label(self) -> str:
@@ -25,37 +20,30 @@ class Said:
 
 @dataclass(frozen=True)
 class Conversation:
-    """`id` tells it from others in its file. `notes` tell the user of whatever a reader had to decide.
-
-    `title` is the lines above the first turn.
-    """
-
-    turns: Sequence[Said]
-    id: str = ""
-    notes: Sequence[str] = ()
-    title: Sequence[str] = ()
+    turns: Sequence[Turn]
+    id: str = ""  # Tells it from others in its file.
+    notes: Sequence[str] = ()  # What the reader had to decide, for the user to check.
+    title: Sequence[str] = ()  # The lines above the first turn.
 
 
-def joined(pieces: Sequence[Said]) -> list[Said]:
-    """Captioning cuts a turn every few seconds. This puts it together again."""
+def joined(pieces: Sequence[Turn]) -> list[Turn]:
+    """Join consecutive pieces by one speaker, since captions cut a turn every few seconds."""
     runs = groupby(pieces, key=lambda piece: piece.speaker)
-    return [Said(speaker, " ".join(" ".join(piece.text for piece in run).split())) for speaker, run in runs]
+    return [Turn(speaker, " ".join(" ".join(piece.text for piece in run).split())) for speaker, run in runs]
 
 
-def from_captions(pieces: Iterable[Said]) -> Conversation:
-    """Pieces of speech, of which some may name no speaker."""
-    named: list[Said] = []
-    unnamed = 0
+def from_captions(pieces: Sequence[Turn]) -> Conversation:
+    """Join pieces of speech into turns. A piece that names no speaker goes to the speaker before."""
+    named: list[Turn] = []
     for piece in pieces:
-        if not piece.speaker:
-            unnamed += 1
         if piece.speaker or named:
-            named.append(Said(piece.speaker or named[-1].speaker, piece.text))
+            named.append(Turn(piece.speaker or named[-1].speaker, piece.text))
+    unnamed = sum(not piece.speaker for piece in pieces)
     note = f"Pieces of speech that name no speaker ({unnamed:,}) went to whoever spoke before, if anyone had."
     return Conversation(joined(named), notes=[note] if unnamed else [])
 
 
 def quoted(texts: Iterable[str]) -> str:
-    """The first few of a file's own words, for a message."""
+    """Quote the first six distinct texts, for a message."""
     shown = [repr(text[:60]) for text in dict.fromkeys(texts)]
     return ", ".join(shown[:6]) + (f" and {len(shown) - 6:,} more" if len(shown) > 6 else "")

@@ -1,47 +1,45 @@
-"""Which files the paths that a user gave stand for."""
+"""Find the transcript files among the paths that a user gave."""
 
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from os.path import realpath  # `Path.resolve` would raise on a loop of links.
 from pathlib import Path
 from typing import NamedTuple
 
 from empathometer.errors import InputError
 from empathometer.transcripts import outputs, readers
-from empathometer.transcripts.class_table import located
 
 MAX_FILES = 10_000
-_CLUTTER = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini")  # "~$" starts the lock of a file open in Office.
+_IGNORED = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini")  # "~$" starts the lock of a file open in Office.
 
 
 class Found(NamedTuple):
-    """`files` are by the shortest name that tells them apart."""
-
-    files: dict[str, Path]
-    passed_over: list[Path]
+    files: dict[str, Path]  # By the shortest name that tells them apart.
+    skipped: list[Path]
 
 
 def find(paths: Sequence[Path], roster: Path | None) -> Found:
     """A file that is named is always tried. A folder gives the transcripts in it and below it."""
-    named: dict[Path, tuple[str, Path]] = {}
-    passed_over = []
+    named: dict[str, tuple[str, Path]] = {}
+    skipped = []
     for given in paths:
         # Unlike Path's, these functions answer False where they cannot look. The reader then reports why.
         in_folder = os.path.isdir(given)  # noqa: PTH112
         for path in _walk(given) if in_folder else [given]:
             if in_folder and path.suffix.lower() not in readers.SUFFIXES + readers.UNREADABLE:
-                passed_over.append(path)
-            elif not (roster and located(path) == located(roster)):
+                skipped.append(path)
+            elif not (roster and realpath(path) == realpath(roster)):
                 name = path.relative_to(given).as_posix() if in_folder else path.name
-                named.setdefault(located(path), (name, path))
-            if len(named) + len(passed_over) > MAX_FILES:
+                named.setdefault(realpath(path), (name, path))
+            if len(named) + len(skipped) > MAX_FILES:
                 raise InputError(f"{given} holds more than the limit of {MAX_FILES:,} files. Name a smaller folder.")
     if not named:
         where = ", ".join(map(str, paths)) or "an empty list of paths"
         raise InputError(f"There are no transcripts in {where}. They end in {', '.join(readers.SUFFIXES)}.")
     uses = Counter(name for name, _ in named.values())
-    return Found({name if uses[name] == 1 else path.as_posix(): path for name, path in named.values()}, passed_over)
+    return Found({name if uses[name] == 1 else path.as_posix(): path for name, path in named.values()}, skipped)
 
 
 def _walk(folder: Path) -> Iterator[Path]:
@@ -49,8 +47,8 @@ def _walk(folder: Path) -> Iterator[Path]:
         raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from error
 
     for parent, folders, files in os.walk(folder, onerror=refuse):
-        folders[:] = sorted((name for name in folders if not name.startswith(_CLUTTER)), key=str.casefold)
-        paths = (Path(parent, name) for name in sorted(files, key=str.casefold) if not name.startswith(_CLUTTER))
+        folders[:] = sorted((name for name in folders if not name.startswith(_IGNORED)), key=str.casefold)
+        paths = (Path(parent, name) for name in sorted(files, key=str.casefold) if not name.startswith(_IGNORED))
         yield from (path for path in paths if not outputs.is_ours(path) and not _is_redirected_to(path))
 
 

@@ -4,7 +4,7 @@ import json
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import is_dataclass
 from pathlib import Path
@@ -23,8 +23,8 @@ from empathometer.transcripts.coded import Coded
 INDEX, TABLE = "index.html", "class.csv"
 _PAGE = re.compile(rf"{PAGES}/[\w-]+\.html")
 _HEADER = ",".join(COLUMNS)
-# How each output begins, so that it is not taken for a transcript. The table's is as any spreadsheet saves it again.
-_SIGNS = re.compile(
+# How each output begins, so that it is not taken for a transcript. The table may have any separator.
+_OUTPUT_START = re.compile(
     r'<!doctype html>\s*<html lang="en" data-made-by="empathometer code">'
     r'|\{\s*"format": \d+,\s*"utterances"'
     r"|conversation.helper.file.helper_turns."
@@ -40,20 +40,18 @@ def _start(path: Path) -> str:
 
 
 def is_ours(path: Path) -> bool:
-    return bool(_SIGNS.match(_start(path)))
+    return bool(_OUTPUT_START.match(_start(path)))
 
 
 def _plain(value: Any) -> Any:
     """Named tuples become objects, where `json` would make lists of them."""
     if is_dataclass(value):
-        return _plain(vars(value))
-    if isinstance(value, tuple) and hasattr(value, "_asdict"):
-        return _plain(value._asdict())
+        value = vars(value)
+    elif hasattr(value, "_asdict"):
+        value = value._asdict()
     if isinstance(value, dict):
         return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    return str(value) if isinstance(value, Path) else value
+    return list(map(_plain, value)) if isinstance(value, list | tuple) else value
 
 
 def as_json(coded: Coded) -> str:
@@ -68,33 +66,28 @@ def as_json(coded: Coded) -> str:
         "failures": coded.failures,
         "notes": coded.notes,
     }
-    return json.dumps(_plain(whole), allow_nan=False, indent=1)
+    return json.dumps(_plain(whole), allow_nan=False, indent=1, default=os.fspath)
 
 
-def check(folder: Path) -> None:
-    """Refuse to write over anything of the user's: an input, or a class.csv to which they have added a column."""
-    for path in (folder / INDEX, folder / TABLE):
-        _check(path)
-    class_table.read(folder / TABLE)
-
-
-def _check(path: Path) -> None:
-    header, ended, _ = _start(path).partition("\n")
-    unchanged = is_ours(path) and (path.name != TABLE or (bool(ended) and set(header.split(",")) <= set(COLUMNS)))
-    if os.path.lexists(path) and not unchanged:
-        raise class_table.would_be_lost(path)
+def read_earlier(folder: Path, pages: Iterable[Path] = ()) -> list[Row]:
+    """The folder's earlier rows. Raises if writing would destroy a user's file, or a column that they added."""
+    for path in (folder / INDEX, folder / TABLE, *pages):
+        header, ended, _ = _start(path).partition("\n")
+        unchanged = is_ours(path) and (path.name != TABLE or (bool(ended) and set(header.split(",")) <= set(COLUMNS)))
+        if os.path.lexists(path) and not unchanged:
+            raise class_table.overwrite_error(path)
+    return class_table.read(folder / TABLE)
 
 
 def write(coded: Coded, folder: Path) -> int:
     """Add these conversations to the folder's class. Return how many it keeps from earlier runs."""
     pages = {summary.conversation: folder / PAGES / page_name(summary) for summary in coded.summaries}
-    for path in (folder / INDEX, folder / TABLE, *pages.values()):
-        _check(path)
-    table, kept = class_table.merged(class_table.read(folder / TABLE), coded)
+    table, kept = class_table.merged(read_earlier(folder, pages.values()), coded)
     turns = defaultdict(list)
     for utterance in coded.utterances:
         turns[utterance.conversation].append(utterance)
-    environment = _environment()
+    environment = templating.for_package(__package__)
+    environment.globals.update(wording=wording, assessor=assessor)
     for summary in coded.summaries:
         page = environment.get_template("conversation.html").render(summary=summary, turns=turns[summary.conversation])
         _write(pages[summary.conversation], page)
@@ -126,9 +119,3 @@ def _write(path: Path, text: str) -> None:
         raise InputError(
             f"Cannot write {path}: {error.strerror}. Close it if it is open, or choose a folder with -o."
         ) from error
-
-
-def _environment() -> jinja2.Environment:
-    environment = templating.for_package(__package__)
-    environment.globals.update(wording=wording, assessor=assessor)
-    return environment

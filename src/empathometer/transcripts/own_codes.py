@@ -32,7 +32,7 @@ _BLANK = ((), ("n", "a"), ("na",))
 
 
 def read(written: str) -> tuple[str | None, str | None]:
-    """The code, and the detail if the user's is that fine. One that matches none stands for itself as both."""
+    """The code, and the finer detail if the user gave one. An unknown code is returned as both."""
     words = names.words(written)
     if words in _BLANK:
         return None, None
@@ -40,7 +40,3 @@ def read(written: str) -> tuple[str | None, str | None]:
     if label in DETAILS:
         return DETAILS[label], label
     return label, None if label in CODES else label
-
-
-def is_unknown(written: str) -> bool:
-    return read(written)[0] not in (None, *CODES)

@@ -1,4 +1,4 @@
-"""Who the helper is. Where the evidence leaves two answers or none, this refuses."""
+"""Decide which speaker is the helper. It is an error if there are several candidates, or none."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -32,20 +32,17 @@ class Entry(NamedTuple):
 def read_roster(path: Path) -> list[Entry]:
     """A table with a column of names, or just names, one a line."""
 
-    def lacking(header: Sequence[str]) -> list[str]:
-        return [] if set(header) & {*_NAME, *_FIRST} else ["name"]
-
     def cell(row: tables.Row, columns: Sequence[str]) -> str:
         return next(filter(None, map(row.get, columns)), "")
 
-    rows, missing = tables.find_table(path, lacking)
-    if missing:
+    found = tables.find_tables(path, lambda header: [] if set(header) & {*_NAME, *_FIRST} else ["name"])
+    if found.missing:
         lines = tables.read_text(path).splitlines() if path.suffix.lower() in (".txt", ".csv") else []
         if not lines or any(line.count(",") > 1 or {";", "\t", "@"} & set(line) for line in lines):
             raise InputError(f"{path} has no column 'name'. A roster needs one, or else just names, one a line.")
         return [Entry(line.strip()) for line in lines if names.words(line)]
     entries = []
-    for row in rows:
+    for row in found.rows():
         if not names.words(name := cell(row, _NAME) or f"{cell(row, _FIRST)} {cell(row, _LAST)}".strip()):
             raise row.error("the name is empty. Fill it in, or delete the row")
         if names.role(row.get("role")) != "client":
@@ -55,12 +52,12 @@ def read_roster(path: Path) -> list[Entry]:
 
 @dataclass(frozen=True)
 class Speakers:
-    """What the user has said about helpers: by `--helper`, and by `--roster`."""
+    """The helpers that the user named, with `--helper` and `--roster`."""
 
     named: Sequence[str] = ()
     roster: Sequence[Entry] = ()
 
-    def knows(self, label: str) -> bool:
+    def is_speaker(self, label: str) -> bool:
         everyone = [*self.named, *(entry.name for entry in self.roster)]
         return bool(names.role(label)) or any(names.matching(name, [label]) for name in everyone)
 
@@ -72,13 +69,13 @@ class Speakers:
         labels = list(first.values())
         listed = [entry for entry in self.roster if entry.is_for(path, conversation)]
         if assigned := [entry.name for entry in listed if entry.file or entry.conversation]:
-            if found := _named(assigned, labels):
+            if found := _labels_of(assigned, labels):
                 return found
             by_role = [label for label in labels if names.role(label) == "helper"]
             if len(assigned) == len(by_role) == 1 and names.is_only_role(by_role[0]):
                 return by_role
             raise InputError(f"the roster's helper is {quoted(assigned)}, but the speakers are {quoted(labels)}")
-        if found := _named(self.named, labels):
+        if found := _labels_of(self.named, labels):
             return found
         possible = [label for label in labels if names.role(label) != "client"]
         on_roster = {label for entry in listed for label in names.matching(entry.name, labels)}
@@ -86,7 +83,7 @@ class Speakers:
         if not found and len(labels) > 1 and len(possible) == 1:  # Everyone else is called a client.
             return possible
         if len(found) > 1:
-            raise _several(found)
+            raise _ambiguous(found)
         if not found:
             raise InputError(
                 f"cannot tell who the helper is among {quoted(labels)}. Name them with --helper NAME or --roster FILE"
@@ -101,7 +98,7 @@ class Speakers:
         return found.pop() if len(found) == 1 else ""
 
 
-def _named(wanted: Sequence[str], labels: Sequence[str]) -> list[str]:
+def _labels_of(wanted: Sequence[str], labels: Sequence[str]) -> list[str]:
     found: set[str] = set()
     for name in wanted:
         # Someone who helps in one file may be marked as the client in the next. Only a role's name overrides that.
@@ -110,11 +107,11 @@ def _named(wanted: Sequence[str], labels: Sequence[str]) -> list[str]:
             raise InputError(f"{name!r} could be any of {quoted(matches)}. Give the name in full")
         found.update(matches)
     if 1 < len(found) == len(labels):
-        raise _several(labels)
+        raise _ambiguous(labels)
     return [label for label in labels if label in found]
 
 
-def _several(labels: Sequence[str]) -> InputError:
+def _ambiguous(labels: Sequence[str]) -> InputError:
     return InputError(
         f"any of {quoted(labels)} could be the helper. Name one with --helper NAME, or give the roster a 'file' column"
     )

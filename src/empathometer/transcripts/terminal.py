@@ -1,4 +1,4 @@
-"""The class at a glance, beside real counsellors."""
+"""The terminal's table of conversations, with real counsellors' figures below it."""
 
 from collections.abc import Sequence
 
@@ -13,12 +13,8 @@ _FIGURES = ("R", "Q", "input", "other", "harmful", "reflection share without oth
 
 
 def _cells(figures: Figures) -> list[str]:
-    share = wording.estimate(figures.reflection_share_without_other)
-    return [
-        *(f"{count:,}" for count in (*figures.counts.values(), figures.harmful_turns)),
-        share,
-        wording.ratio(figures.ratio),
-    ]
+    counts = [f"{count:,}" for count in (*figures.counts.values(), figures.harmful_turns)]
+    return [*counts, wording.estimate(figures.reflection_share_without_other), wording.ratio(figures.ratio)]
 
 
 def show(coded: Coded, out: Console) -> None:
@@ -34,11 +30,11 @@ def show(coded: Coded, out: Console) -> None:
     ]
     if len(rows) > 1:
         rows.append((f"All {len(rows):,} together", *_cells(coded.overall)))
-    made = table(("conversation: helper", *_FIGURES), rows, figures=_FIGURES)
-    made.add_section()
+    summary = table(("conversation: helper", *_FIGURES), rows, figures=_FIGURES)
+    summary.add_section()
     for name, group in wording.COUNSELLORS.items():
-        made.add_row(name, *[""] * 5, *map(wording.quartiles, (group.reflection_share_without_other, group.ratio)))
-    out.print(made, "")
+        summary.add_row(name, *[""] * 5, *map(wording.quartiles, (group.reflection_share_without_other, group.ratio)))
+    out.print(summary, "")
     if footnotes:
         out.print(listing((f"[{number}]", note) for note, number in footnotes.items()), "")
     if coded.agreements:

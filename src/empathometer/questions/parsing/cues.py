@@ -73,7 +73,6 @@ _CONCLUDES = re.compile(
     r"|however|but|in (?:conclusion|summary|short|the end))|\b(?:therefore|thus|hence))\b[^.\n]*\n?[^.\n]{0,20}\Z",
     re.I,
 )
-_DECLARED = _ending(rf"(?:^|\n)(?:\w+ )?{_NOUN} ?:")
 _SUGGESTED = _ending(
     rf"(?:\b{_HEDGE}|~|\b(?:feels?|felt|feeling|think|believe|it's|that's|so|but|therefore|overall|more like|option)\b"
     rf"|\b(?:this|that|it) (?:is|was|would be|must be|has to be)\b|\b(?:leaving|i'm at|a solid|(?:{EMOTIONS}) -)"
@@ -128,20 +127,23 @@ _SOMETHING_ELSE = _ending(
     r"|(?:confidence|certainty)(?: level| score| rating)?|age)(?: ?[:=]| is| would be)"
     r"|\b(?:to (?:earn|get|receive|merit|achieve|deserve)|(?:rubric|scheme|guide) \w+) an? (?:score|rating) of"
 )
-_STARTS_LINE = re.compile(r"(?:^|\n)(?:[-•] )?[\"'(\[]*(?:(?:option|choice) )?\Z", re.I)
 _ENDS_CLAUSE = re.compile(r"[\"')\]]*(?:$|[\n.,;:!]| ?\(| - | (?:because|since|as|on [^.\n]{1,20}? scale)\b)", re.I)
 _ENDS_SENTENCE = re.compile(r"[\"')\]]*(?:$|[\n.!])")
-_AFTER_LABEL = _ending(r":")
 _STARTS_SENTENCE = _ending(r"[.!?\n]")
-_VERB_FOLLOWS = re.compile(r"\)? (?:is|seems|would|could|might|may|can|has)\b")
 _GLOSS_FOLLOWS = re.compile(r"\)?(?::| -) ")
-_ENDS_LINE = re.compile(r"[\"')\].!]*(?:\n|\Z)")
-_ENDS_REPLY = re.compile(r"[\"')\].!\s]*\Z")
 _AFTER_FIRST_LABEL = _ending(r"(?:^|\n)A:")
 
 
+def _preceded_by(pattern: re.Pattern[str]) -> property:
+    return property(lambda mention: bool(pattern.search(mention.before)))
+
+
+def _followed_by(pattern: re.Pattern[str]) -> property:
+    return property(lambda mention: bool(pattern.match(mention.after)))
+
+
 @dataclass(frozen=True, slots=True)
-class Seen:
+class InContext:
     """A mention with the words on either side of it. `next_listed` is the value of the next that starts a line."""
 
     value: float | None
@@ -151,6 +153,16 @@ class Seen:
     after: str
     next_listed: float | None
 
+    corrects = _preceded_by(_CORRECTS)
+    declared = _preceded_by(_ending(rf"(?:^|\n)(?:\w+ )?{_NOUN} ?:"))  # In the form that prompts ask for: "Score: 2".
+    marked = _preceded_by(re.compile(r"\[\[\(*\Z"))  # Boxed, tagged or in JSON, in the course of a sentence.
+    after_label = _preceded_by(_ending(r":"))
+    starts_line = _preceded_by(re.compile(r"(?:^|\n)(?:[-•] )?[\"'(\[]*(?:(?:option|choice) )?\Z", re.I))
+    conditional = _followed_by(_SUPPOSED_AFTER)
+    discussed = _followed_by(re.compile(r"\)? (?:is|seems|would|could|might|may|can|has)\b"))  # "(b) is tempting"
+    ends_line = _followed_by(re.compile(r"[\"')\].!]*(?:\n|\Z)"))
+    ends_reply = _followed_by(re.compile(r"[\"')\].!\s]*\Z"))
+
     @property
     def stated(self) -> bool:
         cue = _STATED.search(self.before)
@@ -158,20 +170,6 @@ class Seen:
             cue = None
         firm = cue or _ENDORSED.match(self.after) or (self.marked and (self.ends_reply or self.corrects))
         return bool(firm) and not (self.supposed or self.heads_options)
-
-    @property
-    def declared(self) -> bool:
-        """It has a line of the form that prompts ask for: "Score: 2"."""
-        return bool(_DECLARED.search(self.before))
-
-    @property
-    def marked(self) -> bool:
-        """It is boxed, tagged or in JSON, in the course of a sentence."""
-        return self.before.rstrip("(").endswith("[[")
-
-    @property
-    def corrects(self) -> bool:
-        return bool(_CORRECTS.search(self.before))
 
     @property
     def concludes(self) -> bool:
@@ -184,10 +182,6 @@ class Seen:
     @property
     def preferred(self) -> bool:
         return bool(_PREFERRED.match(self.after)) and not self.supposed
-
-    @property
-    def conditional(self) -> bool:
-        return bool(_SUPPOSED_AFTER.match(self.after))
 
     @property
     def supposed(self) -> bool:
@@ -213,10 +207,6 @@ class Seen:
         )
 
     @property
-    def starts_line(self) -> bool:
-        return bool(_STARTS_LINE.search(self.before))
-
-    @property
     def leads(self) -> bool:
         """It heads a line, or an item of a list that runs on in one line: "... (b) Proud: she won"."""
         if self.starts_line:
@@ -224,25 +214,8 @@ class Seen:
         return self.lettered and bool(_STARTS_SENTENCE.search(self.before) and _GLOSS_FOLLOWS.match(self.after))
 
     @property
-    def discussed(self) -> bool:
-        """It is the subject of a sentence: "(b) is tempting"."""
-        return bool(_VERB_FOLLOWS.match(self.after))
-
-    @property
-    def ends_line(self) -> bool:
-        return bool(_ENDS_LINE.match(self.after))
-
-    @property
-    def ends_reply(self) -> bool:
-        return bool(_ENDS_REPLY.match(self.after))
-
-    @property
     def ends_clause(self) -> bool:
         return bool(_ENDS_CLAUSE.match(self.after)) or self.before.endswith("(")
-
-    @property
-    def after_label(self) -> bool:
-        return bool(_AFTER_LABEL.search(self.before))
 
     @property
     def alone(self) -> bool:

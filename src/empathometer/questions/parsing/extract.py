@@ -1,4 +1,4 @@
-"""Which of the answers that a reply mentions does it commit to?"""
+"""Choose, among the answers that a reply mentions, the one that it commits to."""
 
 import re
 from bisect import bisect_right
@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from empathometer.questions.parsing import refusals
-from empathometer.questions.parsing.cues import Seen
+from empathometer.questions.parsing.cues import InContext
 
-_CONTEXT = 200  # Characters looked at beside a mention, which keeps reading linear in a reply's length.
-_MOST_MENTIONS = 400  # A reply with more has fallen into a loop, and only its two ends are read.
+_CONTEXT_CHARACTERS = 200  # Looking no further from a mention keeps reading linear in a reply's length.
+_MAX_MENTIONS = 400  # A reply with more has fallen into a loop, and only its two ends are read.
 
 _LISTED = re.compile(
     r"[\"')\]]*(?:,? (?:or|and|to|nor)(?: maybe| perhaps| possibly)?|,| ?[/&]) ?(?:option )?[\"'(\[]*", re.I
@@ -32,28 +32,27 @@ class Mention:
 
 
 def extract(text: str, mentions: Sequence[Mention], cut_off: bool = False) -> float | None:
-    """The answer that the text commits to."""
     if not mentions:
         return None
-    if mentions[0].start == 0 and mentions[0].end == len(text):  # Most replies are bare, and need no weighing.
+    if mentions[0].start == 0 and mentions[0].end == len(text):  # Most replies are bare, and need no search.
         return mentions[0].value
     if following := _NEXT_QUESTION.search(text):  # A small model may answer, then invent a question and answer that.
         own = [mention for mention in mentions if mention.end <= following.start()]
-        if (value := _firmest(text[: following.start()], own, cut_off=True)) is not None:
+        if (value := _by_strongest_evidence(text[: following.start()], own, cut_off=True)) is not None:
             return value
     broken_off = mentions[-1].end < len(text) and bool(_BROKEN_OFF.search(text))
-    return _firmest(text, mentions, cut_off or broken_off)
+    return _by_strongest_evidence(text, mentions, cut_off or broken_off)
 
 
-def _firmest(text: str, mentions: Sequence[Mention], cut_off: bool) -> float | None:
-    """The firmest kind of evidence that the text holds decides."""
-    seen = _standing(text, mentions)
+def _by_strongest_evidence(text: str, mentions: Sequence[Mention], cut_off: bool) -> float | None:
+    """In order: a stated answer, a marked one, the first line, the last line, and the prose."""
+    seen = _candidates(text, mentions)
     leading = [mention for mention in seen if mention.leads]
     if len(leading) == 1 and leading[0].discussed and _unanimous(seen) is None:
         leading = []
     closing = [] if cut_off else _closing(leading)
     if stated := [mention for mention in seen if mention.stated]:
-        value = _last_word(stated)
+        value = _final_statement(stated)
         return value if all(mention.value == value or mention.stated for mention in closing) else None
     if marked := [mention for mention in seen if mention.marked and not mention.supposed]:
         return _unanimous(marked + closing)
@@ -64,8 +63,8 @@ def _firmest(text: str, mentions: Sequence[Mention], cut_off: bool) -> float | N
     return closing[0].value if closing else _in_prose(text, seen, leading)
 
 
-def _last_word(stated: Sequence[Seen]) -> float | None:
-    """A later statement stands against an earlier one only if it says that it corrects it, or is firmer."""
+def _final_statement(stated: Sequence[InContext]) -> float | None:
+    """A later statement stands against an earlier one only if it says that it corrects it, or has a stronger cue."""
     value = stated[-1].value
     rivals = [index for index, mention in enumerate(stated) if mention.value not in (value, None)]
     if not rivals:
@@ -78,19 +77,19 @@ def _last_word(stated: Sequence[Seen]) -> float | None:
     return value if any(mention.declared or mention.concludes or mention.marked for mention in later) else None
 
 
-def _opening(leading: Sequence[Seen]) -> list[Seen]:
+def _opening(leading: Sequence[InContext]) -> list[InContext]:
     """The answer that opens the reply, unless it is only the first of a list."""
-    if not leading or "\n" in leading[0].before or len(leading[0].before) == _CONTEXT:
+    if not leading or "\n" in leading[0].before or len(leading[0].before) == _CONTEXT_CHARACTERS:
         return []
     first, *rest = leading
     if all(mention.value == first.value for mention in rest):
         return [first]
     # "(b) Proud", and then a walk through the options from the top.
-    walk_follows = len(rest) > 1 and rest[0].value == 0 and not rest[0].ends_line
-    return [first] if first.ends_line and walk_follows else []
+    list_follows = len(rest) > 1 and rest[0].value == 0 and not rest[0].ends_line
+    return [first] if first.ends_line and list_follows else []
 
 
-def _closing(leading: Sequence[Seen]) -> list[Seen]:
+def _closing(leading: Sequence[InContext]) -> list[InContext]:
     """The answer that makes up the last line, unless it is only the last of a list."""
     if not leading or not leading[-1].ends_reply:
         return []
@@ -98,13 +97,13 @@ def _closing(leading: Sequence[Seen]) -> list[Seen]:
     return [last] if not earlier or last.value in {mention.value for mention in earlier} else []
 
 
-def _in_prose(text: str, seen: Sequence[Seen], leading: Sequence[Seen]) -> float | None:
-    walked = len({mention.value for mention in leading}) > 1  # The options, echoed or gone through one by one.
+def _in_prose(text: str, seen: Sequence[InContext], leading: Sequence[InContext]) -> float | None:
+    lists_options = len({mention.value for mention in leading}) > 1  # The options, echoed or gone through one by one.
     alone = [mention for mention in seen if mention.alone and mention not in leading]
     if favoured := [mention for mention in seen if mention.favoured]:
         concluded = [mention for mention in favoured if mention.concludes]
-        return _unanimous(concluded if walked else (concluded or favoured) + alone)
-    if walked:
+        return _unanimous(concluded if lists_options else (concluded or favoured) + alone)
+    if lists_options:
         seen = [mention for mention in seen[seen.index(leading[-1]) + 1 :] if mention.concludes]
     elif alone or leading:
         return _unanimous([*alone, *leading])
@@ -121,26 +120,26 @@ def _in_prose(text: str, seen: Sequence[Seen], leading: Sequence[Seen]) -> float
     return _unanimous(named + lettered) if named else None
 
 
-def _standing(text: str, mentions: Sequence[Mention]) -> list[Seen]:
+def _candidates(text: str, mentions: Sequence[Mention]) -> list[InContext]:
     """The mentions that are neither dismissed nor part of a refusal."""
     joined = _join_lists(text, mentions)
-    del joined[_MOST_MENTIONS // 2 : -_MOST_MENTIONS // 2]
+    del joined[_MAX_MENTIONS // 2 : -_MAX_MENTIONS // 2]
     refusal_edges = refusals.edges(text)
-    standing = []
+    kept = []
     for mention, seen in zip(joined, _in_context(text, joined), strict=True):
         declined = bisect_right(refusal_edges, mention.start) % 2 == 1
         if not seen.dismissed and (not declined or (seen.after_label and seen.stated)):
-            standing.append(seen)
-    return standing
+            kept.append(seen)
+    return kept
 
 
-def _in_context(text: str, mentions: Sequence[Mention]) -> list[Seen]:
-    found: list[Seen] = []
+def _in_context(text: str, mentions: Sequence[Mention]) -> list[InContext]:
+    found: list[InContext] = []
     following, next_listed = None, None
     for mention in reversed(mentions):
-        before = text[max(0, mention.start - _CONTEXT) : mention.start]
-        after = text[mention.end : mention.end + _CONTEXT]
-        seen = Seen(mention.value, mention.needs_cue, mention.lettered, before, after, next_listed)
+        before = text[max(0, mention.start - _CONTEXT_CHARACTERS) : mention.start]
+        after = text[mention.end : mention.end + _CONTEXT_CHARACTERS]
+        seen = InContext(mention.value, mention.needs_cue, mention.lettered, before, after, next_listed)
         stacked = bool(following and _NEXT_LINE.fullmatch(text, mention.end, following.start) and found[-1].ends_line)
         if stacked and next_listed != mention.value and seen.stated and (seen.starts_line or next_listed):
             seen = replace(seen, value=None)  # Two answers, one under the other.
@@ -151,7 +150,7 @@ def _in_context(text: str, mentions: Sequence[Mention]) -> list[Seen]:
     return found[::-1]
 
 
-def _unanimous(mentions: Sequence[Seen]) -> float | None:
+def _unanimous(mentions: Sequence[InContext]) -> float | None:
     values = {mention.value for mention in mentions}
     return values.pop() if len(values) == 1 else None
 

@@ -50,12 +50,12 @@ def mentions(text: str, options: tuple[str, ...], labels: Sequence[str]) -> list
     """Every mention in order. A label beside a text is one mention, and has no value where the two disagree."""
     if len(text) == 1 and text in labels:  # Most replies are bare, and need no search.
         return [Mention(0, 1, labels.index(text), needs_cue=True)]
-    named = list(_named(text, options))
+    named = list(_by_text(text, options))
     masked = list(text)
     for mention in named:  # A letter or number inside an option's text is no label.
         masked[mention.start : mention.end] = "_" * (mention.end - mention.start)
     rest = "".join(masked)
-    labelled = _lettered(rest, labels) if labels[0].isalpha() else _numbered(rest, len(labels))
+    labelled = _by_letter(rest, labels) if labels[0].isalpha() else _by_number(rest, len(labels))
 
     found: list[Mention] = []
     unpaired = None
@@ -76,23 +76,17 @@ def _paired(text: str, first: Mention, second: Mention) -> bool:
     return bool(_TEXT_THEN_LABEL.fullmatch(between))
 
 
-def _word(word: str) -> str:
-    return "(?:&|and)" if word in ("&", "and") else re.escape(word)
-
-
 @lru_cache(maxsize=1024)
 def _pattern(options: tuple[str, ...]) -> re.Pattern[str]:
     """Matches any option's text, the longest first, in a group named after its index."""
-    longest_first = sorted(enumerate(_texts(options)), key=lambda option: -len(option[1]))
-    groups = [
-        rf"(?P<o{index}>" + r"(?:\s+|[-_])".join(map(_word, text.split())) + ")"
-        for index, text in longest_first
-        if text
-    ]
+    groups = []
+    for index, text in sorted(enumerate(_texts(options)), key=lambda option: -len(option[1])):
+        if words := ["(?:&|and)" if word in ("&", "and") else re.escape(word) for word in text.split()]:
+            groups.append(rf"(?P<o{index}>" + r"(?:\s+|[-_])".join(words) + ")")
     return re.compile(rf"(?<![\w-])(?:{'|'.join(groups) or '(?!)'})(?![\w]|-\w)", re.I)
 
 
-def _named(text: str, options: tuple[str, ...]) -> Iterator[Mention]:
+def _by_text(text: str, options: tuple[str, ...]) -> Iterator[Mention]:
     texts = _texts(options)
     for match in _pattern(options).finditer(text):
         index = int(str(match.lastgroup)[1:])
@@ -117,12 +111,11 @@ def _incidental(text: str, match: re.Match[str]) -> bool:
 
 def _strengthened(text: str, match: re.Match[str]) -> bool:
     """Whether it says more than the label that it holds, as "I totally agree" does."""
-    if match[0].casefold() not in _OPINIONS:
-        return False
-    return bool(_STRONGER_BEFORE.search(_before(text, match)) or _STRONGER_AFTER.match(text, match.end()))
+    stronger = _STRONGER_BEFORE.search(_before(text, match)) or _STRONGER_AFTER.match(text, match.end())
+    return bool(stronger) and match[0].casefold() in _OPINIONS
 
 
-def _lettered(text: str, labels: Sequence[str]) -> Iterator[Mention]:
+def _by_letter(text: str, labels: Sequence[str]) -> Iterator[Mention]:
     prefixes = {match.start() for match in _ANSWER_PREFIX.finditer(text)}
     for match in _LETTER.finditer(text):
         letter, (start, end) = match[0], match.span()
@@ -139,7 +132,7 @@ def _lettered(text: str, labels: Sequence[str]) -> Iterator[Mention]:
             yield Mention(start, end, index, needs_cue=True, lettered=called_option or bracketed)
 
 
-def _numbered(text: str, count: int) -> Iterator[Mention]:
+def _by_number(text: str, count: int) -> Iterator[Mention]:
     for mention in numbers.mentions(text, 1, count):
         index = int(mention.value) - 1 if mention.value is not None and mention.value % 1 == 0 else None
         yield Mention(mention.start, mention.end, index, needs_cue=True)

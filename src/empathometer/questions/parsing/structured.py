@@ -2,12 +2,12 @@
 
 import json
 import re
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any
 
 from empathometer.questions.parsing.cues import EMOTIONS
 
-_MOST_OBJECTS = 20  # Each may cost a pass over the whole reply.
+_MAX_OBJECTS = 20  # Each may cost a pass over the whole reply.
 _ESCAPED_START = re.compile(r'\{(?:\s|\\{1,2}n)*\\+"')
 _ESCAPE = re.compile(r'(?<!\\)\\+(["n])')
 _DOUBLED_START = re.compile(r'\{\s*""\w')
@@ -33,14 +33,6 @@ _REMARK_NAME = re.compile(
 )
 
 
-class JsonObject(NamedTuple):
-    """Where an object stands in a text, and the answer that it holds, if any."""
-
-    start: int
-    end: int
-    answer: str
-
-
 def unescaped(text: str) -> str:
     """Undo the escaping of an object that was written inside a string."""
     if _ESCAPED_START.search(text):
@@ -48,19 +40,23 @@ def unescaped(text: str) -> str:
     return text.replace('""', '"') if _DOUBLED_START.search(text) else text
 
 
-def objects(text: str) -> Iterator[JsonObject]:
-    end = 0
-    for _ in range(_MOST_OBJECTS):
+def replace_objects(text: str, replacement: Callable[[str, int, int], str]) -> str:
+    """Put `replacement(answer, start, end)` in place of each JSON object. One that holds no answer is dropped."""
+    parts, end = [], 0
+    for _ in range(_MAX_OBJECTS):
         if (opening := _START.search(text, end)) is None:
-            return
+            break
+        start = opening.start()
+        parts.append(text[end:start])
         try:
-            fields, end = json.JSONDecoder(strict=False).raw_decode(text, opening.start())
+            fields, end = json.JSONDecoder(strict=False).raw_decode(text, start)
             answer = _answer(fields)
         except (ValueError, RecursionError):
-            closing = _END.search(text, opening.start())
+            closing = _END.search(text, start)
             end = closing.end() if closing else len(text)
-            answer = _answer(_loose_fields(text[opening.start() : end]))
-        yield JsonObject(opening.start(), end, answer)
+            answer = _answer(_loose_fields(text[start:end]))
+        parts.append(replacement(answer, start, end) if answer else "")
+    return "".join(parts) + text[end:]
 
 
 def _loose_fields(text: str) -> dict[str, list[str]]:
@@ -73,7 +69,7 @@ def _loose_fields(text: str) -> dict[str, list[str]]:
 
 
 def _answer(value: Any) -> str:
-    """Fields other than the answer are remarks, whose numbers and letters would mislead. Rivals are joined by "or"."""
+    """The answer field's value, with several joined by "or". Numbers and letters in other fields would mislead."""
     if isinstance(value, list):
         return " or ".join(filter(None, map(_answer, value)))
     if not isinstance(value, dict):

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import partial
 
 from empathometer.questions.parsing import structured
 
@@ -62,7 +63,7 @@ def plain(reply: str, *, keep_json: bool = False) -> str:
         return reply
     text = _FENCE.sub("\n", structured.unescaped(_SPECIAL_TOKEN.sub("\n", without_thinking(reply))))
     if not keep_json:
-        text = _unpack_json(text)
+        text = structured.replace_objects(text, partial(_rewritten, text, "Answer"))
     text = _LATEX_FRACTION.sub(r"\1/\2", _LATEX_STYLE.sub(r"\1", normal(text)))
     text = _BLOCK_QUOTED_VERDICT.sub(r'"\1"', _MARKED_ANSWER.sub(_unmark, text))
     text = _INLINE_ANSWER.sub("\n", _MARKUP.sub("", _ANGLED_NUMBER.sub(r"\1", text)))
@@ -76,22 +77,11 @@ def normal(text: str) -> str:
 
 def _unmark(match: re.Match[str]) -> str:
     answer = match[match.lastindex or 0].strip()
-    if _FORMULA.search(answer):
-        return ""
-    return f"\nFinal answer: {answer}\n" if _stands_apart(match.string, *match.span()) else f"[[{answer}]]"
+    return "" if _FORMULA.search(answer) else _rewritten(match.string, "Final answer", answer, *match.span())
 
 
-def _unpack_json(text: str) -> str:
-    """Replace each JSON object by its answer."""
-    parts, done = [], 0
-    for start, end, answer in structured.objects(text):
-        parts.append(text[done:start])
-        if answer:
-            parts.append(f"\nAnswer: {answer}\n" if _stands_apart(text, start, end) else f"[[{answer}]]")
-        done = end
-    return "".join([*parts, text[done:]])
-
-
-def _stands_apart(text: str, start: int, end: int) -> bool:
-    """An answer in the course of a sentence may only be quoted, so it is left there, as "[[5]]"."""
-    return bool(_STARTS_CLAUSE.search(text[max(0, start - 20) : start]) and _ENDS_LINE.match(text, end))
+def _rewritten(text: str, label: str, answer: str, start: int, end: int) -> str:
+    """A line "label: answer" for a span that stands alone. Inside a sentence it may be a quotation, and is "[[5]]"."""
+    if _STARTS_CLAUSE.search(text[max(0, start - 20) : start]) and _ENDS_LINE.match(text, end):
+        return f"\n{label}: {answer}\n"
+    return f"[[{answer}]]"

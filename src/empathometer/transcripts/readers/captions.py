@@ -10,24 +10,24 @@ from webvtt.errors import MalformedCaptionError, MalformedFileError
 
 from empathometer.errors import InputError
 from empathometer.sources import tables
-from empathometer.transcripts.conversation import Conversation, Said, from_captions
+from empathometer.transcripts.conversation import Conversation, Turn, from_captions
 from empathometer.transcripts.readers import script
-from empathometer.transcripts.readers.lines import Knows, tidy
+from empathometer.transcripts.readers.lines import IsSpeaker, tidy
 
 _VOICE = re.compile(r"<v(?:\.[\w.-]{1,100})?\s([^<>]{1,200})>")  # The library sees only a cue's first voice.
 _MARKUP = re.compile(r"</?[a-zA-Z\d][^<>]{0,200}>|\{\\an\d\}")
 
 
-def read(path: Path, knows: Knows) -> list[Conversation]:
+def read(path: Path, is_speaker: IsSpeaker) -> list[Conversation]:
     cues = _cues(path)
     if any(map(_VOICE.search, cues)):
-        return [_voiced(cues)]
+        return [from_captions([piece for cue in cues for piece in _by_voice(cue)])]
     lines = [
         line._replace(starts_cue=index == 0)
         for number, cue in enumerate(cues, start=1)
         for index, line in enumerate(tidy((number, text) for text in _plain(cue).split("\n")))
     ]
-    return [script.parse_cues(path, lines, knows)]
+    return [script.parse(path, lines, is_speaker, unit="cue")]
 
 
 def _cues(path: Path) -> list[str]:
@@ -40,18 +40,15 @@ def _cues(path: Path) -> list[str]:
         raise InputError(
             f"{path} is not a caption file ({str(error)[:80]}). It must start with {start}: export it again."
         ) from error
-    # The library passes over a malformed cue without a word.
+    # The library silently skips a malformed cue.
     if lost := sum("-->" in line and line[:1].isdigit() for line in lines) - len(cues):
         raise InputError(f"{path} has {abs(lost):,} cue(s) whose number or times cannot be read. Export it again.")
     return [cue.raw_text for cue in cues]
 
 
-def _voiced(cues: list[str]) -> Conversation:
-    pieces: list[Said] = []
-    for cue in cues:
-        parts = ["", *map(_plain, _VOICE.split(cue))]
-        pieces += [Said(speaker, text) for speaker, text in zip(parts[::2], parts[1::2], strict=True) if text]
-    return from_captions(pieces)
+def _by_voice(cue: str) -> list[Turn]:
+    parts = ["", *map(_plain, _VOICE.split(cue))]
+    return [Turn(speaker, text) for speaker, text in zip(parts[::2], parts[1::2], strict=True) if text]
 
 
 def _plain(text: str) -> str:

@@ -1,4 +1,4 @@
-"""Text that a program laid out. No speech looks like its openings, so the label in one is a speaker, whatever it is."""
+"""Text exported by chat and meeting programs. Speech never looks like their turn headers, so any label is a speaker."""
 
 import re
 from collections import Counter
@@ -7,25 +7,20 @@ from typing import NamedTuple
 
 from empathometer.transcripts.conversation import Conversation, joined, quoted
 from empathometer.transcripts.readers import labels, whatsapp
-from empathometer.transcripts.readers.lines import CLOCK, STAMP, Knows, Line, turns
+from empathometer.transcripts.readers.lines import CLOCK, STAMP, IsSpeaker, Line, turns
 
 _NAME = r"(?P<name>[^:\t]{1,80}?)"
 _SECONDS = r"\d\d?:\d\d:\d\d"
 _TYPED = re.compile(r"([^:\t]{1,60}?)(?: ?:|\t| [-–—] )")
-_NARROW = re.compile(rf"(.{{1,80}}?) {STAMP}", re.IGNORECASE)
+_RETYPED_HEADER = re.compile(rf"(.{{1,80}}?) {STAMP}", re.IGNORECASE)
 _DATE = re.compile(r"\d[-/.]\d\d?[-/.]\d|\b(?:19|20)\d\d\b|\d,$")
-_CAST = 2  # Lines such as "Counsellor: Maya" that a title may hold.
+_MAX_CAST_LINES = 2  # Lines such as "Counsellor: Maya" that a title may hold.
 
 
 class Layout(NamedTuple):
-    """`label` gives a line its label if it opens a turn. `in_pieces` is for programs that cut a turn up.
-
-    With `under_title`, a date or a duration above the talk can have the form of an opening.
-    """
-
-    label: Callable[[Line], Line]
-    in_pieces: bool
-    under_title: bool = False
+    label: Callable[[Line], Line]  # Sets a line's label if it opens a turn.
+    splits_turns: bool = True
+    has_title: bool = False  # A date or a duration in the title can look like a turn's header.
 
 
 def _opening(pattern: str) -> Callable[[Line], Line]:
@@ -44,51 +39,49 @@ def _below_times(line: Line) -> Line:
 
 
 _LAYOUTS = (
-    Layout(whatsapp.message, in_pieces=False),
+    Layout(whatsapp.message, splits_turns=False),
     # Zoom's saved chat, then its saved captions.
-    Layout(_opening(rf"(?:[\d-]{{10}} )?{_SECONDS}\sFrom\s{_NAME}(?:\sto\s[^:]{{1,100}}?)?\s?:"), in_pieces=False),
-    Layout(_opening(rf"\[{_NAME}\]\s{CLOCK}$"), in_pieces=True),
-    Layout(_opening(rf"{_NAME}\t{STAMP}(?!\s?:)"), in_pieces=True, under_title=True),  # Teams and Otter.
-    Layout(_opening(rf"{_SECONDS}\s{_NAME}$"), in_pieces=True),  # Word's own transcription.
-    Layout(_below_times, in_pieces=True),  # Older Teams.
-    Layout(_opening(r"\[(?P<name>SPEAKER_\d+)\]:"), in_pieces=True),  # WhisperX.
+    Layout(_opening(rf"(?:[\d-]{{10}} )?{_SECONDS}\sFrom\s{_NAME}(?:\sto\s[^:]{{1,100}}?)?\s?:"), splits_turns=False),
+    Layout(_opening(rf"\[{_NAME}\]\s{CLOCK}$")),
+    Layout(_opening(rf"{_NAME}\t{STAMP}(?!\s?:)"), has_title=True),  # Teams and Otter.
+    Layout(_opening(rf"{_SECONDS}\s{_NAME}$")),  # Word's own transcription.
+    Layout(_below_times),  # Older Teams.
+    Layout(_opening(r"\[(?P<name>SPEAKER_\d+)\]:")),  # WhisperX.
 )
 
 
-def parse(lines: Sequence[Line], knows: Knows) -> Conversation | None:
+def parse(lines: Sequence[Line], is_speaker: IsSpeaker) -> Conversation | None:
     """None if no program's layout accounts for the file."""
-    found = [_read([layout.label(line) for line in lines], layout, knows) for layout in _LAYOUTS]
-    ranked = sorted((each for each in found if each), key=lambda each: -len(each.turns))
-    return ranked[0] if ranked else None
+    found = [_read([layout.label(line) for line in lines], layout, is_speaker) for layout in _LAYOUTS]
+    return max(filter(None, found), key=lambda conversation: len(conversation.turns), default=None)
 
 
-def _read(lines: Sequence[Line], layout: Layout, knows: Knows) -> Conversation | None:
+def _read(lines: Sequence[Line], layout: Layout, is_speaker: IsSpeaker) -> Conversation | None:
     uses = Counter(line.label for line in lines if line.label)
-    dates = {label for label in uses if layout.under_title and uses[label] == 1 and _is_title(label)}
-    opens = (index for index, line in enumerate(lines) if line.label and line.label not in dates)
+    once = [label for label in uses if layout.has_title and uses[label] == 1]
+    in_title = {label for label in once if labels.is_heading(label) or _DATE.search(label)}
+    opens = (index for index, line in enumerate(lines) if line.label and line.label not in in_title)
     if uses.total() < 2 or (start := next(opens, None)) is None:
         return None
-    title, talk = lines[:start], [_mended(line, uses) for line in lines[start:]]
-    said = [turn for turn in turns(talk) if turn.speaker != whatsapp.NOTICE]
-    likely = sum(uses[turn.speaker] > 1 or labels.is_name(turn.speaker) or knows(turn.speaker) for turn in said)
+    title, body = lines[:start], [_with_retyped_label(line, uses) for line in lines[start:]]
+    spoken = [turn for turn in turns(body) if turn.speaker != whatsapp.NOTICE]
+    likely = sum(uses[turn.speaker] > 1 or labels.is_name(turn.speaker) or is_speaker(turn.speaker) for turn in spoken)
 
     def typed(among: Sequence[Line]) -> list[str]:
         found = (_TYPED.match(re.sub(rf"^{STAMP}\s|\*", "", line.text)) for line in among if not line.label)
-        return [each[0].strip() for each in found if each and (each[1] in uses or knows(each[1]))]
+        return [each[0].strip() for each in found if each and (each[1] in uses or is_speaker(each[1]))]
 
     # A typed script may have a few lines of this form, or quote some.
-    inside = typed(talk)
-    if likely < len(said) / 2 or len(said) <= 2 * (len(inside) + len(typed(title)[_CAST:])):
+    inside = typed(body)
+    if likely < len(spoken) / 2 or len(spoken) <= 2 * (len(inside) + len(typed(title)[_MAX_CAST_LINES:])):
         return None
     notes = [f"Read as speech, not as a speaker: {quoted(inside)}."] if inside else []
-    return Conversation(joined(said) if layout.in_pieces else said, notes=notes, title=[line.text for line in title])
+    return Conversation(
+        joined(spoken) if layout.splits_turns else spoken, notes=notes, title=[line.text for line in title]
+    )
 
 
-def _is_title(label: str) -> bool:
-    return labels.is_heading(label) or bool(_DATE.search(label))
-
-
-def _mended(line: Line, speakers: Container[str]) -> Line:
+def _with_retyped_label(line: Line, speakers: Container[str]) -> Line:
     """Someone who corrects a transcript may retype a name and time with one space between."""
-    found = None if line.label else _NARROW.fullmatch(line.text)
+    found = None if line.label else _RETYPED_HEADER.fullmatch(line.text)
     return line._replace(label=found[1]) if found and found[1] in speakers else line

@@ -1,4 +1,4 @@
-"""The histories that ChatGPT and Claude export. They keep every edit and retry, and only the last branch was read."""
+"""The histories that ChatGPT and Claude export. They keep every edit and retry; only the last branch is read."""
 
 import re
 from collections.abc import Mapping
@@ -16,12 +16,12 @@ def as_chat(path: Path, chat: Any) -> Any:
     """A chat from either export as a title and plain messages. Anything else is returned as it is."""
     if not isinstance(chat, dict) or not {"mapping", "chat_messages"} & set(chat):
         return chat
+    title = chat.get("title") or chat.get("name")
     try:
-        messages = _chatgpt(chat) if "mapping" in chat else _claude(chat)
+        return {"title": title, "messages": _chatgpt(chat) if "mapping" in chat else _claude(chat)}
     except (AttributeError, KeyError, TypeError, ValueError) as error:
-        title = str(chat.get("title") or chat.get("name") or "")[:60]
-        raise InputError(f"{path}: the messages of the chat {title!r} do not link up. Export it again.") from error
-    return {"title": chat.get("title") or chat.get("name"), "messages": messages}
+        name = str(title or "")[:60]
+        raise InputError(f"{path}: the messages of the chat {name!r} do not link up. Export it again.") from error
 
 
 def _chatgpt(chat: Mapping[str, Any]) -> list[dict[str, Any]]:
@@ -29,13 +29,13 @@ def _chatgpt(chat: Mapping[str, Any]) -> list[dict[str, Any]]:
     if not (last := chat.get("current_node")):
         (last,) = nodes.keys() - {column_name(node.get("parent") or "") for node in nodes.values()}
     messages = [node["message"] for node in _branch(nodes, last, "parent") if node.get("message")]
-    said = [(message["author"]["role"].strip().lower(), text) for message in messages if (text := _shown(message))]
+    texts = [(each["author"]["role"].strip().lower(), text) for each in messages if (text := _visible_text(each))]
     # A search or a tool call cuts one reply into several messages.
-    runs = groupby((pair for pair in said if pair[0] not in ("system", "tool")), key=lambda pair: pair[0])
+    runs = groupby((pair for pair in texts if pair[0] not in ("system", "tool")), key=lambda pair: pair[0])
     return [{"role": role, "content": "\n".join(text for _, text in run)} for role, run in runs]
 
 
-def _shown(message: Mapping[str, Any]) -> str:
+def _visible_text(message: Mapping[str, Any]) -> str:
     """The words on the screen or spoken aloud: no reasoning, custom instructions, tool calls or pictures."""
     content, metadata = message["content"], message.get("metadata") or {}
     hidden = metadata.get("is_visually_hidden_from_conversation") or metadata.get("is_thinking_preamble_message")

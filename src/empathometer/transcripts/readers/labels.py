@@ -1,4 +1,4 @@
-"""What the words before a colon look like: a name, a heading, a sentence, or a short form of another label."""
+"""Classify the words before a colon: a name, a heading, a sentence, or a short form of another label."""
 
 import re
 from collections.abc import Iterable
@@ -22,7 +22,7 @@ _SENTENCE = re.compile(
     r"and|but|like|what)\b(?!/)(?<!/they)",
     re.IGNORECASE,
 )
-_MANNER = re.compile(r"[a-z].*|\w{3,}ing|\w{4,}ly")
+_STAGE_DIRECTION = re.compile(r"[a-z].*|\w{3,}ing|\w{4,}ly")
 
 
 def is_name(label: str) -> bool:
@@ -52,17 +52,17 @@ def stem(label: str) -> str:
 
 
 def full_forms(path: Path, labels: Iterable[str]) -> dict[str, str]:
-    """The speaker whom a label stands for, where the file says so.
+    """Map each short or annotated label to the speaker's full label.
 
     After "Therapist (T)", both "T" and "Therapist" are that speaker. "Maya (laughing)" is "Maya".
     """
     parts = {label: names.parts(label) for label in labels}
     short = {names.words(label): label for label in parts if len(parts[label]) == 1 and not is_heading(label)}
-    manners: dict[str, str] = {}
+    annotated: dict[str, str] = {}
     meanings: dict[tuple[str, ...], dict[tuple[str, ...], str]] = {}
     for label, (first, *others) in parts.items():
-        if others and names.words(first) in short and all(map(_is_manner, others)):
-            manners[label] = short[names.words(first)]
+        if others and names.words(first) in short and all(map(_is_stage_direction, others)):
+            annotated[label] = short[names.words(first)]
         elif others:
             for part in short.keys() & set(map(names.words, parts[label])):
                 meanings.setdefault(part, {}).setdefault(names.words(label), label)
@@ -73,11 +73,11 @@ def full_forms(path: Path, labels: Iterable[str]) -> dict[str, str]:
             raise ambiguous(path, label, meant)
         if len(meant) == 1:
             forms[label] = meant[0]
-    return forms | {label: forms.get(plain, plain) for label, plain in manners.items()}
+    return forms | {label: forms.get(plain, plain) for label, plain in annotated.items()}
 
 
-def _is_manner(aside: str) -> bool:
-    return not names.role(aside) and len(aside) > 2 and bool(_MANNER.fullmatch(aside))
+def _is_stage_direction(aside: str) -> bool:
+    return not names.role(aside) and len(aside) > 2 and bool(_STAGE_DIRECTION.fullmatch(aside))
 
 
 def ambiguous(path: Path, label: str, meant: Iterable[str]) -> InputError:

@@ -1,20 +1,20 @@
-"""Lines of text, cleared of what is not speech, and the turns that they make once their labels are known."""
+"""Clear lines of text of what is not speech, and group labelled lines into turns."""
 
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from empathometer.transcripts.conversation import Said
+from empathometer.transcripts.conversation import Turn
 
-Knows = Callable[[str], bool]  # Whether a label is a speaker's for certain.
+IsSpeaker = Callable[[str], bool]  # Whether a label is a speaker's for certain.
 
 CLOCK = r"(?>\d{1,3}:\d\d?(?::\d\d?)?(?:[.,]\d{1,3})?(?: ?[ap](?:\. ?m\b\.?|m\b))?)"
 STAMP = rf"[\[(]?(?:\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}},?[ T])?{CLOCK}(?: ?(?:-->|[-–]) ?{CLOCK})?[\])]?"
 # An iPhone puts this mark before WhatsApp's own notices, in any language. Elsewhere it is only clutter.
 LEFT_TO_RIGHT = "\u200e"
 
-_UNSEEN = re.compile(r"[\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]|\x1b\[[\d;]*m")  # Last: a colour code.
+_INVISIBLE = re.compile(r"[\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]|\x1b\[[\d;]*m")  # Last: a colour code.
 _ONLY_STAMP = re.compile(rf"[#* ]*{STAMP}\**", re.IGNORECASE)
 _FIRST_STAMP = re.compile(rf"^(?=[\[(]){STAMP}(?<=[\])])\s*", re.IGNORECASE)
 _GAP_BEFORE_STAMP = re.compile(rf"\s\s(?={STAMP}$)", re.IGNORECASE)
@@ -32,18 +32,12 @@ _CREDIT = re.compile(
 
 
 class Line(NamedTuple):
-    """`label` is what may be a speaker's name, and `rest` is what follows it.
-
-    `starts_cue` is for the first line of a caption. `flagged` is for one with `LEFT_TO_RIGHT` after its first colon
-    and space.
-    """
-
     number: int
     text: str
-    label: str = ""
-    rest: str = ""
-    starts_cue: bool = False
-    flagged: bool = False
+    label: str = ""  # What may be a speaker's name.
+    rest: str = ""  # The text after the label.
+    starts_cue: bool = False  # It is the first line of a caption.
+    is_notice: bool = False  # `LEFT_TO_RIGHT` follows its first ": ".
 
 
 def tidy(texts: Iterable[tuple[int, str]]) -> list[Line]:
@@ -51,17 +45,17 @@ def tidy(texts: Iterable[tuple[int, str]]) -> list[Line]:
     lines: list[Line] = []
     starts_cue = from_meet = False
     for number, raw in texts:
-        text = _GAP_BEFORE_STAMP.sub("\t", unicodedata.normalize("NFC", _UNSEEN.sub("", raw)).strip())
+        text = _GAP_BEFORE_STAMP.sub("\t", unicodedata.normalize("NFC", _INVISIBLE.sub("", raw)).strip())
         text = re.sub(r"\s+", lambda gap: "\t" if "\t" in gap[0] or len(gap[0]) > 2 else " ", text)
         if _ONLY_STAMP.fullmatch(text):
             starts_cue = "-->" in text
-            if starts_cue and lines and lines[-1].text.isdigit() and not lines[-1].starts_cue:
-                _drop_cue_number(lines)
+            if starts_cue and _ends_in_cue_number(lines):
+                lines.pop()
         elif _GOOGLE_MEET.fullmatch(text.lower()):
             from_meet = True
         elif text and not _NOT_SPEECH.fullmatch(text.lower()):
-            flagged = raw.partition(": ")[2].startswith(LEFT_TO_RIGHT)
-            lines.append(Line(number, text, starts_cue=starts_cue, flagged=flagged))
+            is_notice = raw.partition(": ")[2].startswith(LEFT_TO_RIGHT)
+            lines.append(Line(number, text, starts_cue=starts_cue, is_notice=is_notice))
             starts_cue = False
     if lines and _CREDIT.fullmatch(lines[-1].text.lower()):
         lines.pop()
@@ -69,17 +63,17 @@ def tidy(texts: Iterable[tuple[int, str]]) -> list[Line]:
     return [line._replace(starts_cue=": " in line.text or ":*" in line.text) for line in lines] if from_meet else lines
 
 
-def _drop_cue_number(lines: list[Line]) -> None:
-    """Unless it is all that was said under a name, as older Teams lays out an answer such as "12"."""
-    if len(lines) == 1 or not lines[-2].starts_cue or ": " in lines[-2].text:
-        lines.pop()
+def _ends_in_cue_number(lines: Sequence[Line]) -> bool:
+    """A number directly under a name is speech: older Teams lays out an answer such as "12" that way."""
+    under_name = len(lines) > 1 and lines[-2].starts_cue and ": " not in lines[-2].text
+    return bool(lines) and lines[-1].text.isdigit() and not lines[-1].starts_cue and not under_name
 
 
-def turns(talk: Sequence[Line]) -> list[Said]:
+def turns(lines: Sequence[Line]) -> list[Turn]:
     """Each line with a label opens a turn, and the first line has one. Turns with no words are left out."""
     parts: list[tuple[str, list[str]]] = []
-    for line in talk:
+    for line in lines:
         if line.label:
             parts.append((line.label, []))
         parts[-1][1].append(_FIRST_STAMP.sub("", line.rest if line.label else line.text).replace("\t", " "))
-    return [Said(speaker, text) for speaker, texts in parts if (text := "\n".join(filter(None, texts)))]
+    return [Turn(speaker, text) for speaker, texts in parts if (text := "\n".join(filter(None, texts)))]

@@ -1,7 +1,7 @@
 """Lines of text in which a label opens each turn, where the layout alone does not show which labels are speakers.
 
 The hard part is to tell "Maya: ..." from "Remember: ...". A label is a speaker's if it is a role or a name that the
-user gave, if it looks like a name and recurs, or if a program wrote it. Whatever was a close call is told to the user.
+user gave, if it looks like a name and recurs, or if a program wrote it. Doubtful cases are reported in the notes.
 """
 
 import re
@@ -17,38 +17,24 @@ from empathometer.transcripts import names
 from empathometer.transcripts.conversation import Conversation, joined, quoted
 from empathometer.transcripts.readers import exports, labels
 from empathometer.transcripts.readers.labels import is_heading, is_name, stem
-from empathometer.transcripts.readers.lines import STAMP, Knows, Line, turns
+from empathometer.transcripts.readers.lines import STAMP, IsSpeaker, Line, turns
 
 _AFTER_MARKER = rf"(?:{STAMP} ?[-–|]? ?)?[*_]{{0,2}}"
 _LEAD = rf"(?:(?:[-–•]|>>?|#{{1,6}}|\d{{1,4}}[.)]?\s) ?)?{_AFTER_MARKER}"
 _NAME = r"(?P<name>[^\W\d_](?:[^:!?\"“*\t\d]|\d(?!\d{0,2}:\d)){0,59}?)"
 _TAIL = rf"[*_]{{0,2}}(?: ?{STAMP})? ?"
 
-
-class Style(NamedTuple):
-    """A way to open a turn. In `captioned` styles a program wrote the labels, and repeats them within a turn."""
-
-    opening: re.Pattern[str]
-    captioned: bool = False
-
-
-def _style(pattern: str, *, captioned: bool = False) -> Style:
-    return Style(re.compile(pattern, re.IGNORECASE), captioned)
-
-
-_COLON = _style(rf"{_LEAD}\[?{_NAME}\]?{_TAIL}[*_]{{0,2}}:(?!//)(?:\*\*|__)?")
-_BRACKETS = _style(rf"{_LEAD}\[{_NAME}\](?: {STAMP})?", captioned=True)
-_THEN_TIME = _style(rf"{_NAME}(?: {STAMP}$|\t{STAMP})", captioned=True)
-_ALONE = _style(rf"{_LEAD}{_NAME}[*_]{{0,2}}$")
-_STYLES = (
-    _COLON,
-    _THEN_TIME,
-    _style(rf"{STAMP}\s{_NAME}$", captioned=True),
-    _BRACKETS,
-    _style(rf"{_LEAD}{_NAME}{_TAIL}(?:\t| [-–—]\s)"),
-    _ALONE,
-)
-_SLIP = _style(rf"{_LEAD}{_NAME}{_TAIL}(?:$|[;\t]|[-–—]\s)")
+# The ways to open a turn. Where two find as many turns, the earlier in `_STYLES` is taken.
+Style = re.Pattern[str]
+_COLON = re.compile(rf"{_LEAD}\[?{_NAME}\]?{_TAIL}[*_]{{0,2}}:(?!//)(?:\*\*|__)?", re.IGNORECASE)
+_NAME_THEN_TIME = re.compile(rf"{_NAME}(?: {STAMP}$|\t{STAMP})", re.IGNORECASE)
+_TIME_THEN_NAME = re.compile(rf"{STAMP}\s{_NAME}$", re.IGNORECASE)
+_BRACKETS = re.compile(rf"{_LEAD}\[{_NAME}\](?: {STAMP})?", re.IGNORECASE)
+_TAB_OR_DASH = re.compile(rf"{_LEAD}{_NAME}{_TAIL}(?:\t| [-–—]\s)", re.IGNORECASE)
+_ALONE = re.compile(rf"{_LEAD}{_NAME}[*_]{{0,2}}$", re.IGNORECASE)
+_STYLES = (_COLON, _NAME_THEN_TIME, _TIME_THEN_NAME, _BRACKETS, _TAB_OR_DASH, _ALONE)
+_CAPTION_STYLES = (_NAME_THEN_TIME, _TIME_THEN_NAME, _BRACKETS)  # A program writes these, and repeats them in a turn.
+_MISTYPED = re.compile(rf"{_LEAD}{_NAME}{_TAIL}(?:$|[;\t]|[-–—]\s)", re.IGNORECASE)
 # A program takes any display name, such as a telephone number.
 _ANY_COLON = re.compile(rf"(?:- |>>? ?)?{_AFTER_MARKER}(?P<name>[^:*\s][^:]{{0,79}}?)\**:\**(?=\s|$)", re.IGNORECASE)
 _TELEPHONE = re.compile(r"\+?[\d(][\d ()*-]{6,20}: ")
@@ -60,73 +46,65 @@ _TELLS_THE_TIME = re.compile(
     r"(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b",
     re.IGNORECASE,
 )
-_INSIDE = re.compile(r"[.!?] (\w[\w ]{0,40}):")
-_MOST_COMPARED = 20  # Speakers.
+_MID_LINE_LABEL = re.compile(r"[.!?] (\w[\w ]{0,40}):")
+_MAX_SPEAKERS_COMPARED = 20
 _GREETING = re.compile(r"(?:hi|hello|hey|good|morning|welcome|thanks?|ok|okay|yes|yeah|no|so|right|well|sure|fine)\b")
 
 
-class Reading(NamedTuple):
-    """The lines as one style labels them. `captioned` if a program wrote the labels."""
-
+class LabelledLines(NamedTuple):
     lines: list[Line]
     speakers: set[str]
-    captioned: bool
+    captioned: bool  # A program wrote the labels.
 
 
-def parse(path: Path, lines: Sequence[Line], knows: Knows, *, unit: str = "line") -> Conversation:
-    return exports.parse(lines, knows) or _parse(path, lines, knows, _STYLES, unit)
-
-
-def parse_cues(path: Path, lines: Sequence[Line], knows: Knows) -> Conversation:
-    return _parse(path, lines, knows, (_COLON._replace(captioned=True), _BRACKETS), "cue")
-
-
-def _parse(path: Path, plain: Sequence[Line], knows: Knows, styles: Sequence[Style], unit: str) -> Conversation:
-    """A file keeps to one style, so the one that finds the most turns is taken, and the others are left as speech."""
-    lines, speakers, captioned = max(
-        (_read(plain, knows, style) for style in styles),
-        key=lambda reading: sum(line.label in reading.speakers for line in reading.lines),
-    )
+def parse(path: Path, plain: Sequence[Line], is_speaker: IsSpeaker, *, unit: str = "line") -> Conversation:
+    """Read by the style that finds the most turns. `unit` is what lines are numbered by: line, paragraph or cue."""
+    in_cues = unit == "cue"
+    if not in_cues and (exported := exports.parse(plain, is_speaker)):
+        return exported
+    styles = (_COLON, _BRACKETS) if in_cues else _STYLES
+    readings = (_read(plain, is_speaker, style, captioned=in_cues or style in _CAPTION_STYLES) for style in styles)
+    lines, speakers, captioned = max(readings, key=lambda each: sum(line.label in each.speakers for line in each.lines))
     if not speakers:
         raise InputError(f"{path} names no speakers. Start each turn with one, as in 'Counsellor: Hello.'")
     forms = _full_forms(path, lines, speakers, captioned)
     speakers |= set(forms.values())
     # A semicolon or a dash in place of the colon still opens a turn, if the speaker is one already.
-    opening, slips = speakers | set(forms), (_labelled(line, _SLIP) for line in plain)
+    opening, retried = speakers | set(forms), (_labelled(line, _MISTYPED) for line in plain)
     lines = [
-        slip if slip.label in opening and line.label not in opening else line
-        for line, slip in zip(lines, slips, strict=True)
+        retry if retry.label in opening and line.label not in opening else line
+        for line, retry in zip(lines, retried, strict=True)
     ]
     lines = [line._replace(label=forms.get(line.label, line.label)) for line in lines]
     start = _start(lines, speakers, captioned)
-    title, talk = lines[:start], lines[start:]
-    _check_spelling(path, talk, speakers, unit)
-    said = turns([line if line.label in speakers else line._replace(label="") for line in talk])
-    notes = [*_close_calls(title, talk, speakers), *labels.merged_note(forms)]
-    return Conversation(joined(said) if captioned else said, notes=notes, title=[line.text for line in title])
+    title, body = lines[:start], lines[start:]
+    _check_spelling(path, body, speakers, unit)
+    spoken = turns([line if line.label in speakers else line._replace(label="") for line in body])
+    notes = [*_doubt_notes(title, body, speakers), *labels.merged_note(forms)]
+    return Conversation(joined(spoken) if captioned else spoken, notes=notes, title=[line.text for line in title])
 
 
-def _read(plain: Sequence[Line], knows: Knows, style: Style) -> Reading:
+def _read(plain: Sequence[Line], is_speaker: IsSpeaker, style: Style, *, captioned: bool) -> LabelledLines:
     lines = [_labelled(line, style) for line in plain]
-    if style is _THEN_TIME:
-        lines = _without_spoken_times(lines, knows)
-    written = [line for line in lines if line.label] if style is _THEN_TIME else _written_by_program(lines, style)
-    captioned = style.captioned or any(line.starts_cue for line in written)
-    speakers = _speakers(lines, knows, style)
+    if style is _NAME_THEN_TIME:
+        lines = _without_spoken_times(lines, is_speaker)
+    written = _written_by_program(lines, style)
+    speakers = _speakers(lines, is_speaker, style, captioned)
+    captioned = captioned or any(line.starts_cue for line in written)
     uses = Counter(line.label for line in written if line.rest or style is not _BRACKETS)
     for label, count in uses.items():
         doubtful = style is _BRACKETS or is_heading(label) or labels.is_sentence(label)
-        # People type times too, so there a label that is nearly a speaker's is a slip.
+        # People type times too, so there a label that is nearly a speaker's is a typo.
         if count > 1 or not (doubtful or (not captioned and _nearest(label, speakers))):
             speakers.add(label)
-    return Reading(lines, speakers, captioned)
+    return LabelledLines(lines, speakers, captioned)
 
 
 def _labelled(line: Line, style: Style) -> Line:
     text = line.text.replace("\t", " ")
     # Between the parts of a label, a tab is only a space.
-    found = style.opening.match(text if style.opening in (_COLON.opening, _BRACKETS.opening) else line.text)
-    if not found and style.opening == _COLON.opening and (_is_timed(line) or _TELEPHONE.match(text)):
+    found = style.match(text if style in (_COLON, _BRACKETS) else line.text)
+    if not found and style is _COLON and (_is_timed(line) or _TELEPHONE.match(text)):
         found = _ANY_COLON.match(text)
     if not found:
         return line._replace(text=text)
@@ -139,7 +117,9 @@ def _is_timed(line: Line) -> bool:
 
 def _written_by_program(lines: Sequence[Line], style: Style) -> list[Line]:
     """The timed lines with a label, if nearly all have one, as when a program names the speaker of every cue."""
-    if style.opening not in (_COLON.opening, _BRACKETS.opening):
+    if style is _NAME_THEN_TIME:
+        return [line for line in lines if line.label]
+    if style not in (_COLON, _BRACKETS):
         return []
     timed = list(filter(_is_timed, lines))
     labelled = [line for line in timed if line.label]
@@ -147,14 +127,14 @@ def _written_by_program(lines: Sequence[Line], style: Style) -> list[Line]:
     return labelled if most else []
 
 
-def _without_spoken_times(lines: Sequence[Line], knows: Knows) -> list[Line]:
-    """Speech such as "About 4:30" has the form of a name and a time, but neither the place nor the time of one."""
+def _without_spoken_times(lines: Sequence[Line], is_speaker: IsSpeaker) -> list[Line]:
+    """Unlabel speech such as "About 4:30", which looks like a name and a time but is out of place or order."""
     lines = [
-        line._replace(label="") if _TELLS_THE_TIME.match(line.label) and not knows(line.label) else line
+        line._replace(label="") if _TELLS_THE_TIME.match(line.label) and not is_speaker(line.label) else line
         for line in lines
     ]
     uses = Counter(line.label for above, line in pairwise([Line(0, ""), *lines]) if line.label and not above.label)
-    sure = {label for label in {line.label for line in lines if line.label} if uses[label] > 1 or knows(label)}
+    sure = {label for label in {line.label for line in lines if line.label} if uses[label] > 1 or is_speaker(label)}
     latest, limits = float("inf"), []
     for line in reversed(lines):
         limits.append(latest)
@@ -177,21 +157,21 @@ def _seconds(line: Line) -> int:
     return 3600 * int(hours or 0) + 60 * int(minutes) + int(seconds)
 
 
-def _speakers(lines: Sequence[Line], knows: Knows, style: Style) -> set[str]:
+def _speakers(lines: Sequence[Line], is_speaker: IsSpeaker, style: Style, captioned: bool) -> set[str]:
     """The labels that are speakers by their words. Weaker signs count only until there are two speakers."""
     used = [line.label for line in lines if line.label]
     uses = Counter(map(stem, used))
     recurring = {label for label in used if uses[stem(label)] > 1}
-    known = {label for label in set(used) if (is_name(label) or names.role(label)) and knows(label)}
+    known = {label for label in set(used) if (is_name(label) or names.role(label)) and is_speaker(label)}
     others = {label for label in set(used) - known if not is_heading(label)}
     if style is _ALONE:  # Any short line has this form, so it must be known, or recur in capitals.
         found = known | {label for label in others & recurring if label.isupper() and is_name(label)}
         return {label for label in found if not label.endswith((".", ","))}
-    may_be = labels.may_be_name if style.opening == _COLON.opening else is_name
+    may_be = labels.may_be_name if style is _COLON else is_name
     found = known | set(filter(may_be, others & recurring))
     if len({names.role(label) or names.words(label) for label in found}) < 2:
         found |= {label for label in others & recurring if len(label.split()) <= 3} or set(filter(may_be, others))
-    if style.captioned:  # Below the title, a program's label is a speaker's even if it comes only once.
+    if captioned:  # Below the title, a program's label is a speaker's even if it comes only once.
         below = list(dropwhile(lambda line: line.label not in found, lines))
         speaking = {line.label for line in below if line.rest}
         speaking |= {line.label for line, after in pairwise(below) if not is_name(after.label)}
@@ -201,7 +181,7 @@ def _speakers(lines: Sequence[Line], knows: Knows, style: Style) -> set[str]:
 
 
 def _full_forms(path: Path, lines: Sequence[Line], speakers: set[str], captioned: bool) -> dict[str, str]:
-    """Two forms of a heading in a long reply do not make it a speaker: one of them must be one already."""
+    """Map short labels to full ones. One of each pair must be a speaker already, or a heading could become one."""
     forms = labels.full_forms(path, (line.label for line in lines if line.label in speakers or is_name(line.label)))
     if not captioned:
         settled = {*forms, *forms.values()}
@@ -225,7 +205,7 @@ def _shortened(path: Path, lines: Sequence[Line], speakers: set[str]) -> dict[st
             raise labels.ambiguous(path, label, meant)
         if meant:
             meanings[label] = meant[0]
-        elif uses[label] == 1 and not _is_cast(line.rest) and len(in_full) < _MOST_COMPARED:
+        elif uses[label] == 1 and not _is_person_name(line.rest) and len(in_full) < _MAX_SPEAKERS_COMPARED:
             in_full.append(label)
     forms: dict[str, str] = {}
     for label, full in meanings.items():
@@ -243,21 +223,21 @@ def _is_short_for(label: str, full: str) -> bool:
     return set(short) < set(words) or (label.isupper() and "".join(short) == "".join(word[0] for word in words))
 
 
-def _is_cast(rest: str) -> bool:
+def _is_person_name(rest: str) -> bool:
     """Whether what follows a label is a name, as in "Counsellor: Maya Okafor"."""
     return rest[:1].isupper() and is_name(rest) and rest[-1] not in ".…,-" and not _GREETING.match(rest.lower())
 
 
 def _start(lines: Sequence[Line], speakers: set[str], captioned: bool) -> int:
-    """Where the talk begins: after any title, and any list of the cast."""
+    """The index of the first turn, after any title and any list of the speakers."""
     openings = [index for index, line in enumerate(lines) if line.label in speakers]
     uses = Counter(stem(lines[index].label) for index in openings)
-    two_go_on = sum(count > 1 for count in uses.values()) >= 2
+    two_recur = sum(count > 1 for count in uses.values()) >= 2
     seen = set()
     for index in openings[:-1]:
         line = lines[index]
-        aside = two_go_on and uses[stem(line.label)] == 1 and not line.rest.endswith((".", "?", "!"))
-        if captioned or line.label in seen or not (_is_cast(line.rest) or aside):
+        aside = two_recur and uses[stem(line.label)] == 1 and not line.rest.endswith((".", "?", "!"))
+        if captioned or line.label in seen or not (_is_person_name(line.rest) or aside):
             return index
         seen.add(line.label)
     return openings[-1]
@@ -270,13 +250,13 @@ def _doubtful(lines: Sequence[Line], speakers: set[str]) -> list[Line]:
 
 
 def _nearest(label: str, speakers: set[str]) -> str | None:
-    spellings = dict(islice({stem(each): each for each in sorted(speakers)}.items(), _MOST_COMPARED))
+    spellings = dict(islice({stem(each): each for each in sorted(speakers)}.items(), _MAX_SPEAKERS_COMPARED))
     return next((spellings[near] for near in get_close_matches(stem(label), spellings, n=1, cutoff=0.8)), None)
 
 
-def _check_spelling(path: Path, talk: Sequence[Line], speakers: set[str], unit: str) -> None:
-    """A misspelt speaker would hand their words to the one before."""
-    for line in _doubtful(talk, speakers):
+def _check_spelling(path: Path, body: Sequence[Line], speakers: set[str], unit: str) -> None:
+    """Refuse a misspelt speaker, whose words would go to the speaker before."""
+    for line in _doubtful(body, speakers):
         if is_name(line.label) and (near := _nearest(line.label, speakers)):
             raise InputError(
                 f"{path}, {unit} {line.number}: {line.label!r} speaks only once. If that is {near!r}, "
@@ -284,11 +264,11 @@ def _check_spelling(path: Path, talk: Sequence[Line], speakers: set[str], unit: 
             )
 
 
-def _close_calls(title: Sequence[Line], talk: Sequence[Line], speakers: set[str]) -> list[str]:
-    inside = (found[1] for line in talk for found in _INSIDE.finditer(line.rest or line.text))
-    calls = {
+def _doubt_notes(title: Sequence[Line], body: Sequence[Line], speakers: set[str]) -> list[str]:
+    inside = (found[1] for line in body for found in _MID_LINE_LABEL.finditer(line.rest or line.text))
+    doubts = {
         "Read as part of the title, not as speech": [line.text for line in title if line.label in speakers],
-        "Read as speech, not as a speaker": [line.label for line in _doubtful(talk, speakers)],
+        "Read as speech, not as a speaker": [line.label for line in _doubtful(body, speakers)],
         "Read as speech, since only a line's start can open a turn": [f"{x}:" for x in inside if x in speakers],
     }
-    return [f"{call}: {quoted(texts)}." for call, texts in calls.items() if texts]
+    return [f"{doubt}: {quoted(texts)}." for doubt, texts in doubts.items() if texts]

@@ -32,4 +32,4 @@ def message(line: Line) -> Line:
     if not found["name"] or _CHANGE.search(found["name"]):
         return line._replace(label=NOTICE)
     rest = text[found.end() :].strip()
-    return line._replace(label=found["name"].strip(), rest="" if line.flagged or _NOTICE.fullmatch(rest) else rest)
+    return line._replace(label=found["name"].strip(), rest="" if line.is_notice or _NOTICE.fullmatch(rest) else rest)

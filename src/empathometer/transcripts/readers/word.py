@@ -4,7 +4,6 @@ import re
 import zipfile
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import takewhile
 from pathlib import Path
 
 import docx
@@ -16,26 +15,27 @@ from empathometer.errors import InputError
 from empathometer.sources import tables
 from empathometer.transcripts.conversation import Conversation
 from empathometer.transcripts.readers import script, table
-from empathometer.transcripts.readers.lines import Knows, tidy
+from empathometer.transcripts.readers.lines import IsSpeaker, tidy
 
 Cells = list[list[str]]
 # `Paragraph.text` would leave out tracked insertions and the text of form fields.
 _RUNS = ".//w:r[not(ancestor::w:del or ancestor::w:moveFrom or ancestor::w:txbxContent)]"
 _BLOCKS = "(.//w:p | .//w:tbl)[not(ancestor::w:tbl or ancestor::w:p)]"
-_ASIDE = re.compile(r"[\d\W]*")  # A cell with a line number or a time.
+_NUMBER_OR_TIME = re.compile(r"[\d\W]*")
 
 
-def read(path: Path, knows: Knows) -> list[Conversation]:
+def read(path: Path, is_speaker: IsSpeaker) -> list[Conversation]:
     blocks = _blocks(path)
-    if rows := _headed(path, [block for block in blocks if not isinstance(block, str)]):
-        title = [block for block in takewhile(lambda block: isinstance(block, str), blocks) if isinstance(block, str)]
+    grids = [block for block in blocks if not isinstance(block, str)]
+    if rows := _rows_under_header(path, grids):
+        title = list(map(str, blocks[: blocks.index(grids[0])]))
         return [replace(conversation, title=title) for conversation in table.from_rows(rows)]
     lines: list[tuple[int, str]] = []
     for number, block in enumerate(blocks, start=1):
         texts = [block] if isinstance(block, str) else map(_as_line, block)
         lines += [(number, line) for text in texts for line in text.split("\n")]
-    conversation = script.parse(path, tidy(lines), knows, unit="paragraph")
-    if any(len(_spoken(cells)) > 2 for block in blocks if not isinstance(block, str) for cells in block):
+    conversation = script.parse(path, tidy(lines), is_speaker, unit="paragraph")
+    if any(len(_spoken(cells)) > 2 for grid in grids for cells in grid):
         note = "A table has no header, so only its speaker's column and the next were read."
         conversation = replace(conversation, notes=[*conversation.notes, note])
     return [conversation]
@@ -44,8 +44,7 @@ def read(path: Path, knows: Knows) -> list[Conversation]:
 def _blocks(path: Path) -> list[str | Cells]:
     try:
         with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > tables.MAX_BYTES:
-                raise InputError(f"{path} holds more than the limit of {tables.MAX_BYTES // 1_000_000} MB. Split it.")
+            tables.check_size(path, sum(member.file_size for member in archive.infolist()))
         found = docx.Document(str(path)).element.body.xpath(_BLOCKS)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
@@ -62,18 +61,18 @@ def _cells(found: CT_Tbl) -> Cells:
     return [["\n".join(map(_text, cell.xpath(".//w:p"))).strip() for cell in row.tc_lst] for row in found.tr_lst]
 
 
-def _headed(path: Path, grids: Sequence[Cells]) -> list[tables.Row]:
+def _rows_under_header(path: Path, grids: Sequence[Cells]) -> list[tables.Row]:
     """The rows under a header, with those of later tables as wide: people split a table at the foot of a page."""
     for index, grid in enumerate(grids):
-        headers = [cells for cells in grid if not table.lacking([tables.column_name(cell) for cell in cells])]
+        headers = [cells for cells in grid if not table.missing_columns([tables.column_name(cell) for cell in cells])]
         if headers:
             whole = (cells for later in grids[index:] for cells in later if len(cells) == len(headers[0]))
-            return tables.find_in_grids(path, [whole], table.lacking)[0]
+            return tables.find_in_grid(path, whole, table.missing_columns).rows()
     return []
 
 
 def _spoken(cells: Sequence[str]) -> list[str]:
-    return [cell for cell in cells if not _ASIDE.fullmatch(cell)]
+    return [cell for cell in cells if not _NUMBER_OR_TIME.fullmatch(cell)]
 
 
 def _as_line(cells: Sequence[str]) -> str:
