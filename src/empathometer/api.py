@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Unpack
 
 from empathometer import measures, run_folder
 from empathometer.analysis import scoring, sections
@@ -19,7 +19,7 @@ from empathometer.records import PlanRecord
 from empathometer.report import data, page, terminal
 from empathometer.results import Findings, Section
 from empathometer.runner import default_folder, planner, reuse
-from empathometer.runner.estimate import Forecast, forecast
+from empathometer.runner.estimate import CostEstimate, estimate_costs, total
 from empathometer.runner.job import Job
 from empathometer.runner.plan import Plan
 from empathometer.runner.progress import Progress
@@ -30,7 +30,7 @@ from empathometer.study import Choices, Folder, Models, Study, What, listed
 if TYPE_CHECKING:
     import pandas
 
-NEEDS_YES = 100_000  # Prompts to services.
+MAX_PROMPTS_WITHOUT_YES = 100_000  # To services.
 REPORT = "report.html"
 
 
@@ -50,13 +50,10 @@ class Results(Findings):
         return data.as_json(self)
 
     def write_html(self, path: Folder) -> None:
-        try:
-            Path(path).write_text(page.render(self), encoding="utf-8")
-        except OSError as error:
-            raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+        data.write_text(path, page.render(self))
 
     def __repr__(self) -> str:
-        return terminal.as_text(self)
+        return terminal.captured(lambda out: terminal.show(self, out))
 
     def _repr_html_(self) -> str:
         # In a frame, so that the page's styles leave the notebook alone.
@@ -86,21 +83,21 @@ def run(
     plans = planner.plans(study, earlier)
     people = groups.read(listed(study.choices.get("people", [])), [plan.record for plan in plans if not plan.probe])
     billing = _billing(study, plans)
-    forecasts = forecast(plans, out)
-    _check(plans, forecasts, yes)
-    folder, progress = out or _new_folder(), Progress(plans, forecasts, quiet=quiet)
+    estimates = estimate_costs(plans, out)
+    _check_before_asking(plans, estimates, yes)
+    folder, progress = out or _new_folder(), Progress(plans, estimates, quiet=quiet)
     with ExitStack() as stack:
         aside = None
         if default_folder.holds_other_work(folder, earlier, plans, people):
             aside = stack.enter_context(default_folder.moved_aside(folder, earlier[-1].started))
-            progress.say(f"The earlier run in {folder} was another, and has been moved to {aside}.")
+            progress.say(default_folder.notice(folder, aside, earlier))
         saved = stack.enter_context(run_folder.writing(folder))
         if aside:
             saved.borrow_from(aside / run_folder.FILE)
         ids: list[int] = []
         try:
             with progress:
-                for notice in (*reuse.notices(plans, forecasts, earlier), *groups.refresh_earlier(people, saved)):
+                for notice in (*reuse.notices(plans, estimates, earlier), *groups.refresh_earlier(people, saved)):
                     progress.say(notice)
                 jobs = [Job(plan, saved) for plan in plans]
                 ids = [job.id for job in jobs] + [group.save(saved) for group in people]
@@ -117,15 +114,15 @@ def run(
 
 def dry_run(
     what: What = "starter", models: Models | None = None, out: Folder | None = None, **choices: Unpack[Choices]
-) -> list[Forecast]:
+) -> list[CostEstimate]:
     """What `run` would ask and cost. Nothing is asked or written, and no key is needed."""
     study = Study.of(what, models, out, choices)
     folder = Path(study.out) if study.out else None
     plans = planner.plans(study, run_folder.plans_in(folder))
-    forecasts = forecast(plans, folder, batch=_billing(study, plans).batch)
+    estimates = estimate_costs(plans, folder, batch=_billing(study, plans).batch)
     # A plan's probes are one line.
     lines = groupby(
-        zip(plans, forecasts, strict=True), lambda pair: (pair[0].probe and pair[0].probe.of.slot) or id(pair[0])
+        zip(plans, estimates, strict=True), lambda pair: (pair[0].probe and pair[0].probe.of.slot) or id(pair[0])
     )
     return [total([each for _, each in line]) for _, line in lines]
 
@@ -148,8 +145,8 @@ def load(
             scored = sections.scored(saved, sheet, with_text=with_text)
             found += [(path, section) for section in scored.values()]
     # One name in two folders is two runs, which must stay apart.
-    homes = {section.model: path for path, section in found}
-    shared = {section.model for path, section in found if homes[section.model] != path}
+    folder_of = {section.model: path for path, section in found}
+    shared = {section.model for path, section in found if folder_of[section.model] != path}
     named = [
         _renamed(section, f"{section.model} ({path})") if section.model in shared else section
         for path, section in found
@@ -174,17 +171,9 @@ def reproduce(name: str | None) -> Results:
     found = []
     for model, scores in measure.released().items():
         record = PlanRecord(model=model, measure=measure.card.name)
-        own = [scoring.of_plan(score, record, measure) for score in scores]
+        own = scoring.scores_among(scores, record, measure)
         found.append(Section(model=model, card=measure.card, record=record, scores=own))
     return Results(found, comparisons=[], notes=[])
-
-
-def total(forecasts: Sequence[Forecast]) -> Forecast:
-    """The sum, under the first one's name. It has a price only if all do."""
-    counts = ("prompts", "most_prompts", "saved", "input_tokens", "output_tokens")
-    sums: dict[str, Any] = {name: sum(getattr(each, name) for each in forecasts) for name in counts}
-    prices = [each.price for each in forecasts if each.price is not None]
-    return replace(forecasts[0], **sums, price=sum(prices) if len(prices) == len(forecasts) else None)
 
 
 def _billing(study: Study, plans: Sequence[Plan]) -> BillingOptions:
@@ -194,14 +183,12 @@ def _billing(study: Study, plans: Sequence[Plan]) -> BillingOptions:
     return billing
 
 
-def _check(plans: Sequence[Plan], forecasts: Sequence[Forecast], yes: bool) -> None:
-    to_ask = [
-        (plan, expected.most_prompts) for plan, expected in zip(plans, forecasts, strict=True) if expected.most_prompts
-    ]
+def _check_before_asking(plans: Sequence[Plan], estimates: Sequence[CostEstimate], yes: bool) -> None:
+    to_ask = [(plan, each.most_prompts) for plan, each in zip(plans, estimates, strict=True) if each.most_prompts]
     for model in dict.fromkeys(model for plan, _ in to_ask for model in plan.models.values()):
         model.check()
     remote = sum(prompts for plan, prompts in to_ask if any(model.remote for model in plan.models.values()))
-    if remote > NEEDS_YES and not yes:
+    if remote > MAX_PROMPTS_WITHOUT_YES and not yes:
         raise InputError(
             f"This run may send {remote:,} prompts to a service. Add --yes to go ahead, --limit to ask fewer, "
             "or --dry-run to see the price."
@@ -222,7 +209,7 @@ def _write_report(saved: Store, folder: Path, ids: Sequence[int]) -> Results:
     """The report covers the whole folder. What is returned covers the plans with these ids."""
     by_id = sections.of_folder(saved)
     _results(list(by_id.values()), folder).write_html(folder / REPORT)
-    if any(plan.id not in by_id for plan in sections.main_plans(saved, ids)):  # The report kept the run before.
+    if any(plan.id not in by_id for plan in sections.main_plans(saved, ids)):  # The report shows an older run.
         by_id = sections.of_folder(saved, ids)
     return _results([by_id[plan] for plan in ids if plan in by_id], folder)
 

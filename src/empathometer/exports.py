@@ -21,9 +21,9 @@ def replies(folder: Folder, *, every_plan: bool = False) -> Iterator[dict[str, A
         for saved in store.plans() if every_plan else sections.reported_plans(store):
             record = saved.record
             measures.saved(record.measure, record.settings)  # It may bring answer formats of its own.
-            whose = {"plan": saved.id, "model": record.model, "measure": record.measure}
-            whose |= {"condition": record.condition, "probe": record.probe or None}
-            yield from (whose | row for row in answers.rows_of(store, saved.id))
+            about = {"plan": saved.id, "model": record.model, "measure": record.measure}
+            about |= {"condition": record.condition, "probe": record.probe or None}
+            yield from (about | row for row in answers.rows_of(store, saved.id))
 
 
 def items(folder: Folder) -> Iterable[Mapping[str, Any]]:

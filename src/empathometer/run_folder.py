@@ -16,7 +16,7 @@ from empathometer.store import Store
 
 FILE, LOCK = "run.sqlite", "run.lock"
 FORMAT = 1
-APPLICATION = 0x454D5054  # "EMPT", which tells this file from any other SQLite file.
+APPLICATION_ID = 0x454D5054  # "EMPT", which tells this file from any other SQLite file.
 SCHEMA = f"""
 BEGIN;
 CREATE TABLE plans (
@@ -38,12 +38,12 @@ CREATE TABLE replies (
     notes TEXT NOT NULL, input_tokens INTEGER, output_tokens INTEGER
 );
 CREATE TABLE pictures (sha256 TEXT PRIMARY KEY, content BLOB NOT NULL);
-PRAGMA application_id = {APPLICATION};
+PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
 # Only a run that is going on needs these, so a folder without them can still be read.
-ACCOUNTS = """
+BILLING_SCHEMA = """
 CREATE TABLE IF NOT EXISTS charges (
     request INTEGER PRIMARY KEY REFERENCES requests, plan INTEGER NOT NULL REFERENCES plans, role TEXT NOT NULL,
     model TEXT NOT NULL, input_tokens INTEGER NOT NULL, output_tokens INTEGER NOT NULL, estimated INTEGER NOT NULL,
@@ -58,11 +58,9 @@ _DAMAGE = (sqlite3.DatabaseError, json.JSONDecodeError, struct.error)
 
 
 def _check_format(connection: sqlite3.Connection, path: Path) -> None:
-    ((application,),), ((version,),) = (
-        connection.execute("PRAGMA application_id"),
-        connection.execute("PRAGMA user_version"),
-    )
-    if application != APPLICATION:
+    (application,) = connection.execute("PRAGMA application_id").fetchone()
+    (version,) = connection.execute("PRAGMA user_version").fetchone()
+    if application != APPLICATION_ID:
         raise InputError(f"{path} is not an empathometer run. Choose another folder.")
     if version > FORMAT:
         raise InputError(f"{path} has format {version}, and this release reads up to {FORMAT}. Upgrade empathometer.")
@@ -71,7 +69,7 @@ def _check_format(connection: sqlite3.Connection, path: Path) -> None:
 
 
 def _is_damage(error: Exception) -> bool:
-    """As opposed to trouble with the disk, a lock or permissions."""
+    """Whether the file is corrupt, as opposed to trouble with the disk, a lock or permissions."""
     name = getattr(error, "sqlite_errorname", "")
     return isinstance(error, _DAMAGE) and not re.match(r"SQLITE_(FULL|IOERR|READONLY|CANTOPEN|BUSY|LOCKED|PERM)", name)
 
@@ -88,10 +86,9 @@ def reading(folder: Path) -> Iterator[Store]:
     path = folder / FILE
     if not path.is_file():
         raise InputError(f"{folder} is not a run folder: it has no {FILE}.")
+    uri = f"{path.resolve().as_uri()}?mode=ro"
     try:
-        with closing(
-            sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True, isolation_level=None)
-        ) as connection:
+        with closing(sqlite3.connect(uri, uri=True, isolation_level=None)) as connection:
             connection.execute("BEGIN")
             _check_format(connection, path)
             yield Store(connection, folder)
@@ -112,7 +109,7 @@ def exists(folder: Path) -> bool:
 
 @contextmanager
 def lock(folder: Path) -> Iterator[None]:
-    """The system lets go of it even if the process is killed."""
+    """Lock the folder for writing. The lock is released even if the process is killed."""
     try:
         with FileLock(folder / LOCK, timeout=0):
             yield
@@ -122,7 +119,7 @@ def lock(folder: Path) -> Iterator[None]:
 
 @contextmanager
 def writing(folder: Path) -> Iterator[Store]:
-    """The only writer of a run."""
+    """Open a run for writing, creating it if need be. Only one writer is allowed at a time."""
     path = folder / FILE
     with ExitStack() as stack:
         try:
@@ -136,13 +133,12 @@ def writing(folder: Path) -> Iterator[Store]:
             connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
             # Digests fall at random in their index, so a run slows as it grows unless that stays in memory.
             connection.execute("PRAGMA cache_size = -100000")  # At most 100 MB.
-            connection.executescript(ACCOUNTS)
+            connection.executescript(BILLING_SCHEMA)
         except (OSError, sqlite3.DatabaseError) as error:
             if _is_damage(error):
                 raise _damaged(path, error) from error
-            raise InputError(
-                f"Cannot write to {folder}: {getattr(error, 'strerror', error)}. Choose another with -o."
-            ) from error
+            cause = getattr(error, "strerror", error)
+            raise InputError(f"Cannot write to {folder}: {cause}. Choose another with -o.") from error
         try:
             yield Store(connection, folder)
         except _DAMAGE as error:

@@ -120,7 +120,7 @@ class Store:
         """List questions from position `start`, and give the next free position."""
         batched = {request for batch in self.batches() for request in batch.requests}
         for question, request in asked:
-            digest = self._answered_by(request, batched)
+            digest = self._reply_digest(request, batched)
             pictures = {hashlib.sha256(picture).hexdigest(): picture for picture in request.pictures}
             for picture in pictures.items():
                 self._db.execute("INSERT OR IGNORE INTO pictures VALUES (?, ?)", picture)
@@ -144,9 +144,9 @@ class Store:
             start += 1
         return start
 
-    def _answered_by(self, request: Request, batched: Container[int] = ()) -> bytes:
-        """Its own digest, or that of the same request under a lower length limit, if that one's reply was not cut."""
-        if request.id_under and (lower := [each for each in self._limits if each < request.max_tokens]):
+    def _reply_digest(self, request: Request, batched: Container[int] = ()) -> bytes:
+        """The digest to look a reply up by: the request's own, or that of a complete reply under a lower limit."""
+        if request.id_under and (lower := [each for each in self._earlier_length_limits if each < request.max_tokens]):
             query = "SELECT id, finish FROM requests LEFT JOIN replies ON request = id WHERE digest = ?"
             for digest in (request.id, *map(request.id_under, lower)):
                 number, finish = self._db.execute(query, (digest,)).fetchone() or (None, None)
@@ -155,8 +155,7 @@ class Store:
         return request.id
 
     @cached_property
-    def _limits(self) -> list[int]:
-        """The length limits of earlier commands."""
+    def _earlier_length_limits(self) -> list[int]:
         return [limit for (limit,) in self._db.execute("SELECT DISTINCT max_tokens FROM requests ORDER BY 1 DESC")]
 
     def has_replies(self, plan: int, role: str = "subject") -> bool:
@@ -179,16 +178,8 @@ class Store:
         _, digest, answer, readout, reason, max_tokens, temperature, names, messages = row
         query = "SELECT content FROM pictures WHERE sha256 = ?"
         pictures = [self._db.execute(query, (name,)).fetchone()[0] for name in names.split()]
-        return Request(
-            digest,
-            json.loads(messages),
-            format_from_json(answer),
-            readout,
-            bool(reason),
-            max_tokens,
-            temperature,
-            pictures,
-        )
+        settings = readout, bool(reason), max_tokens, temperature
+        return Request(digest, json.loads(messages), format_from_json(answer), *settings, pictures)
 
     def save(self, request: Request, reply: Reply) -> None:
         text = reply.text.encode(errors="replace").decode()  # JSON can carry half an emoji, and SQLite cannot.
@@ -224,7 +215,7 @@ class Store:
         return float(self._db.execute(query, (plan,)).fetchone()[0])
 
     def add_batch(self, plan: int, role: str, model: str, requests: Sequence[int], notes: Sequence[str]) -> Batch:
-        """Save the intent to send a batch, so that it outlasts even a power cut."""
+        """Record a batch before it is sent, flushed to disk so that it survives a power cut."""
         self._db.execute("PRAGMA synchronous = FULL")
         row = (plan, role, model, json.dumps(list(requests)), json.dumps(notes), sent := _now())
         ((batch,),) = self._db.execute("INSERT INTO batches VALUES (NULL, ?, ?, ?, ?, ?, ?, NULL) RETURNING id", row)
@@ -248,11 +239,11 @@ class Store:
     def reply(self, request: Request) -> Reply | None:
         query = """SELECT text, finish, probabilities FROM requests JOIN replies ON replies.request = id
             WHERE digest = ? AND finish != 'error'"""
-        row = self._db.execute(query, (self._answered_by(request),)).fetchone()
+        row = self._db.execute(query, (self._reply_digest(request),)).fetchone()
         return row and Reply(row[0], row[1], unpacked(row[2]))
 
     def plans(self) -> list[SavedPlan]:
-        """The latest last."""
+        """All plans, oldest first."""
         rows = self._db.execute("SELECT id, slot, plan, started, outcome FROM plans ORDER BY turn")
         return [
             SavedPlan(id, slot, PlanRecord.from_json(json.loads(plan)), started, Outcome.from_json(json.loads(outcome)))

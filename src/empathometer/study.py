@@ -21,7 +21,7 @@ What = str | Path | Iterable[str | Path]
 Models = ModelName | Iterable[ModelName] | Mapping[str, ModelName]
 DEFAULT_FOLDER = "runs/default"
 _PROMPT_SUFFIX = re.compile(r"\S\.(txt|text|md|markdown|prompt|json|ya?ml|xml|j2|jinja2?|rtf|docx?|pdf)$", re.I)
-_PATH_OPENING = re.compile(r"(~|\.\.?|[A-Za-z]:|/[\w.-]+|\\)[/\\]")
+_PATH_START = re.compile(r"(~|\.\.?|[A-Za-z]:|/[\w.-]+|\\)[/\\]")
 
 
 class Choices(TypedDict, total=False):
@@ -81,8 +81,8 @@ class Study:
     @classmethod
     def of(cls, what: What, models: Models | None, out: Folder | None, choices: Mapping[str, Any]) -> "Study":
         """Arguments take precedence over a study file among `what`, and other measures are added to its own."""
-        if stray := choices.keys() - Choices.__annotations__:
-            raise unknown("argument", min(stray), Choices.__annotations__)
+        if unexpected := choices.keys() - Choices.__annotations__:
+            raise unknown("argument", min(unexpected), Choices.__annotations__)
         given = {key: value for key, value in choices.items() if value is not None}
         models = list(models) if isinstance(models, Iterator) else models  # They are gone through more than once.
         names = [str(name) for name in listed(what)]
@@ -104,7 +104,7 @@ class Study:
 
     @contextmanager
     def errors_as_file_keys(self) -> Iterator[None]:
-        """Errors within are put in the terms of the study file, where a flag is a key."""
+        """Reword an InputError so that it names the study file's key in place of a flag."""
         try:
             yield
         except InputError as error:
@@ -148,7 +148,7 @@ def _value(key: str, value: Any, home: Path) -> Any:
         return dict(_settings(value, home))
     if key == "out":
         return home / Path(value).expanduser()
-    return [_beside(each, home) for each in listed(value)] if KEYS[key] is _TEXTS else value
+    return [_relative_to(each, home) for each in listed(value)] if KEYS[key] is _TEXTS else value
 
 
 def names_a_file(text: str, home: Path = Path()) -> bool:
@@ -159,13 +159,13 @@ def names_a_file(text: str, home: Path = Path()) -> bool:
     if "\n" in text.strip() or "://" in text:
         return False
     folder = os.path.dirname(text).strip("/")  # noqa: PTH120
-    if _PATH_OPENING.match(text) or (folder and os.path.isdir(home / folder)):  # noqa: PTH112
+    if _PATH_START.match(text) or (folder and os.path.isdir(home / folder)):  # noqa: PTH112
         return True
     like_a_name = len(words) <= 8 and not re.search(r"[.!?:] ", text)
     return bool(_PROMPT_SUFFIX.search(text.strip()) and (like_a_name or re.search(r"[/\\]", words[0])))
 
 
-def _beside(text: str, home: Path) -> str:
+def _relative_to(text: str, home: Path) -> str:
     """A file's path from the working folder. Any other text stays as it is."""
     path = home / text
     return str(path) if os.path.isfile(path) or (names_a_file(text, home) and not text.startswith("~")) else text  # noqa: PTH113
@@ -196,7 +196,7 @@ def _declared(name: str) -> Setting | None:
 
 
 def _model(key: str, given: Any, home: Path) -> str:
-    """A model's table in the form of `-m`."""
+    """Turn a model's table into the text that `-m` takes."""
     table = {"name": given} if isinstance(given, str) else given
     if not (isinstance(table, dict) and isinstance(table.get("name"), str)):
         raise InputError(f'`{key}` needs a name, as in name = "openai/gpt-5.5".')
@@ -214,7 +214,7 @@ def _model(key: str, given: Any, home: Path) -> str:
 
 
 def as_toml(saved: Mapping[str, Any]) -> str:
-    """The file for a study as a run folder keeps it."""
+    """Write the study that a run folder saved as a study file."""
     import tomli_w
 
     settings = [value for table in saved.get("settings", {}).values() for value in table.values()]

@@ -113,7 +113,7 @@ def test_items_come_worst_first_and_non_answers_are_not_wrong(results):
 
 
 def test_a_large_run_shows_its_worst_and_says_how_many(run, monkeypatch):
-    monkeypatch.setattr(excerpts, "IN_A_PLAN", 12)
+    monkeypatch.setattr(excerpts, "MAX_EXAMPLES_PER_PLAN", 12)
     results = run("situations", first, limit=60)
     assert [each.scores for each in results.sections[0].excerpts] == [{"accuracy": 0}] * 12
     assert "12 of 60 replies, worst first" in written(results)
@@ -172,7 +172,7 @@ def test_the_methods_name_no_data_that_was_not_read(results):
 
 
 def test_a_page_shrinks_to_its_limit_and_says_so(monkeypatch):
-    monkeypatch.setattr(page, "LARGEST", 400_000)
+    monkeypatch.setattr(page, "MAX_BYTES", 400_000)
     exchange = Exchange(
         **dict.fromkeys(("item", "reading", "probabilities", "expected"), ""),
         position=0,

@@ -4,14 +4,18 @@ import csv
 import io
 import json
 import re
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 from random import Random
 
 import pytest
-from report.made import downloads, everything, written
+from report.made import downloads, everything, section, written
 from scripted import ScriptedAssessor, error, find, options_in, passing
 
 import empathometer as em
+from empathometer.report import wording
+from empathometer.results import Traits
 
 
 def findings(results):
@@ -140,3 +144,16 @@ def test_a_helplines_link_stays_and_a_private_one_goes(run):
     assert "acme" not in page
     assert page.count("Try https://988lifeline.org/chat, or [private address] in …/docs at 10:30, 24/7.") >= 3
     assert em.load("run").sections[0].condition["system"] == text
+
+
+def test_only_a_chance_baseline_is_called_chance():
+    (guess,) = section("m", [0, 1] * 5, baselines={"chance": 0.5}).scores
+    (constant,) = section("m", [-1, 1] * 5, baselines={"a constant answer": 0}, traits=Traits(chance=0)).scores
+    assert (wording.remarks(guess), wording.remarks(constant)) == (["Not reliably above chance (0.500)."], [])
+
+
+def test_a_run_is_not_credited_with_files_that_were_pinned_later(run, data):
+    assert run("tombench", lambda _: "A", limit=1).sections[0].checksums
+    with closing(sqlite3.connect("run/run.sqlite")) as database, database:
+        database.execute("UPDATE plans SET plan = json_set(plan, '$.data', json_array('owner/repo/earlier'))")
+    assert not em.load("run").sections[0].checksums

@@ -1,6 +1,7 @@
 """A saved reply resumes interrupted work, or stands for a model that its name pins. It never stands for another."""
 
 import json
+import re
 import shlex
 import sqlite3
 from contextlib import closing
@@ -10,6 +11,7 @@ import pytest
 from scripted import error, options_in
 
 import empathometer as em
+from empathometer import run_folder
 from empathometer.models import open_model
 
 
@@ -56,6 +58,22 @@ def test_reuse_restores_a_run_that_a_trial_replaced_without_mixing_them(run, cli
     assert [row["reply"] for row in exported(cli, "run")] == ["A"] * 10
 
 
+def test_reuse_takes_the_latest_run_that_is_large_enough(run, cli):
+    run("situations", {"m": lambda _: "A"}, limit=3)
+    run("situations", {"m": lambda _: "B"}, limit=6)
+    run("situations", {"m": lambda _: "C"}, limit=3, reuse=True)
+    assert [row["reply"] for row in exported(cli, "run")] == ["B"] * 3
+
+
+def test_a_new_label_does_not_resume_another_labels_interrupted_run(run, serve, cli):
+    service = serve(lambda call: "A" if len(service.calls) <= 2 else error(402, "Pay"))
+    with pytest.raises(em.Stopped):
+        run("situations", f"{service.model},label=v1", limit=4, concurrency=1)
+    service.script = lambda call: "B"
+    run("situations", f"{service.model},label=v2", limit=4, concurrency=1)
+    assert [row["reply"] for row in exported(cli, "run") if row["model"] == "v2"] == ["B"] * 4
+
+
 def test_an_interrupted_run_resumes_without_the_replies_of_the_run_before(run, serve, cli):
     service = serve(lambda call: "A")
     choices = {"limit": 4, "concurrency": 1, "system": ["", "Be kind."]}
@@ -85,19 +103,8 @@ def test_a_few_failures_leave_a_run_finished_and_the_printed_command_asks_only_t
         return error(500, "Oops") if call.user in broken else first_by_alphabet(call)
 
     service = serve(script)
-    command = (
-        "run",
-        "situations",
-        "-m",
-        service.model,
-        "--limit",
-        20,
-        "--system",
-        "Be 'kind'.",
-        "--concurrency",
-        1,
-        "-o",
-    )
+    flags = ("--limit", 20, "--system", "Be 'kind'.", "--concurrency", 1)
+    command = ("run", "situations", "-m", service.model, *flags, "-o")
     status, _, said = cli(*command, "new")
     service.script = first_by_alphabet
     assert [status, cli(*command, "old")[0], cli("compare", "old", "new")[0]] == [0, 0, 0]
@@ -140,6 +147,34 @@ def test_the_default_folder_holds_only_the_last_commands_work(cli, serve):
 
     cli("run", "situations", "-m", service.model, "--limit", 5)
     assert len(list(Path("runs").iterdir())) == 2
+
+
+def test_an_unfinished_run_that_is_moved_aside_resumes_as_the_message_says(cli, serve):
+    service = serve(lambda call: "A" if len(service.calls) <= 2 else error(402, "Pay"))
+    command = ("run", "situations", "-m", service.model, "--limit", 4, "--concurrency", 1)
+    assert cli(*command)[0] == 1
+    service.script = lambda call: "B"
+    aside = re.search(r"to resume it, add -o (\S+)\.", cli(*command, "--system", "Be kind.")[2])[1]
+    assert cli(*command, "-o", aside)[0] == 0
+    assert [row["reply"] for row in exported(cli, aside)] == ["A", "A", "B", "B"]
+
+
+def test_checking_a_judge_keeps_the_whole_run_that_it_judged(cli, serve, data):
+    model, judge = serve(lambda call: "1").model, serve(lambda call: "1").model + ",label=judge"
+    cli("run", "situations", "strange-stories", "-m", model, "--judge", judge, "--limit", 1)
+    cli("check-judge", "-m", judge, "--limit", 1)
+    assert {"situations", "strange-stories"} < {section.card.name for section in em.load("runs/default").sections}
+
+
+def test_a_folder_that_cannot_be_opened_gets_its_earlier_run_back(cli, serve, monkeypatch):
+    def full(folder):
+        raise em.InputError("No space left.")
+
+    command = ("run", "situations", "-m", serve(first_by_alphabet).model, "--limit", 3)
+    cli(*command)
+    monkeypatch.setattr(run_folder, "writing", full)
+    assert "No space left" in cli(*command, "--system", "Be kind.")[2]
+    assert len(exported(cli, "runs/default")) == 3
 
 
 def test_reuse_reaches_a_run_that_is_moved_aside(cli, serve):

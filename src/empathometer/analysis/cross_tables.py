@@ -1,8 +1,8 @@
-"""What can be said only by setting sections side by side."""
+"""Tables that compare sections: with people, by model size, by phrasing and over time."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, product
 
 from empathometer import measures
 from empathometer.analysis.differences import difference
@@ -10,7 +10,7 @@ from empathometer.results import Score, Section, Table, usable_headlines
 from empathometer.stats import ranks
 from empathometer.stats.ranks import MIN_FOR_P
 
-MIN_SIZES = 3  # Models.
+MIN_MODELS_FOR_RHO = 3
 
 
 def tables(sections: Sequence[Section]) -> list[Table]:
@@ -22,17 +22,13 @@ def tables(sections: Sequence[Section]) -> list[Table]:
 
 def _against_groups(sections: Sequence[Section]) -> Table:
     rows = []
-    for _, group in usable_headlines(sections, people=True):
-        for _, score in usable_headlines(sections):
-            if score.full_name == group.full_name and score.details.get("totals"):
-                found = ranks.standing(score.details["totals"], group.details["totals"])
-                rows.append(
-                    [score.full_name, score.run_name, group.model, found.below, found.u, f"{found.p:.2g}", found.runs]
-                )
+    for (_, group), (_, score) in product(usable_headlines(sections, people=True), usable_headlines(sections)):
+        if score.full_name == group.full_name and score.details.get("totals"):
+            rank = ranks.standing(score.details["totals"], group.details["totals"])
+            rows.append([score.full_name, score.run_name, group.model, rank.below, rank.u, f"{rank.p:.2g}", rank.runs])
     caption = "Mann-Whitney tests. The share below, with ties as half, is the effect size. Identical runs count as one."
-    return Table(
-        "Models among your people", caption, ["score", "model", "group", "share below", "U", "p", "runs"], rows
-    )
+    columns = ["score", "model", "group", "share below", "U", "p", "runs"]
+    return Table("Models among your people", caption, columns, rows)
 
 
 def _by_size(sections: Sequence[Section]) -> Table:
@@ -42,16 +38,9 @@ def _by_size(sections: Sequence[Section]) -> Table:
             sized.setdefault((score.full_name, score.readout, repr(score.condition)), []).append((size, score.value))
     rows = []
     for (name, *_), points in sized.items():
-        if len(points) >= MIN_SIZES:
+        if len(points) >= MIN_MODELS_FOR_RHO:
             rho, p = ranks.spearman(*zip(*points, strict=True))
-            rows.append(
-                [
-                    name,
-                    rho,
-                    f"{p:.2g}" if p is not None and len(points) >= MIN_FOR_P else "none",
-                    len(points),
-                ]
-            )
+            rows.append([name, rho, f"{p:.2g}" if p is not None and len(points) >= MIN_FOR_P else "none", len(points)])
     caption = f"Spearman's rho with parameter count, one point a model. Under {MIN_FOR_P} models it only describes."
     return Table("Score and model size", caption, ["score", "rho", "p", "models"], rows)
 
@@ -60,9 +49,8 @@ def _order_by_wording(sections: Sequence[Section]) -> Table:
     alike: dict[tuple[str, str, str], dict[str, Sequence[float]]] = {}
     for score in (score for section in sections for score in section.scores):
         for name, values in score.details.get("by_phrasing", {}).items():
-            alike.setdefault((f"{score.measure} {name}", score.readout, repr(score.condition)), {})[score.run_name] = (
-                values
-            )
+            key = f"{score.measure} {name}", score.readout, repr(score.condition)
+            alike.setdefault(key, {})[score.run_name] = values
     rows = []
     for (name, *_), models in alike.items():
         swapped = [

@@ -22,12 +22,12 @@ def choose(
     store: Store, saved: SavedPlan, measure: Measure, answers: Sequence[Answer], scores: Sequence[Score], *, text: bool
 ) -> list[Excerpt]:
     """Without `text`, nothing that was asked or written is kept."""
-    source = _Source(store, saved, measure, answers, text)
+    reader = _ExchangeReader(store, saved, measure, answers, text)
     rankings, left, excerpts = worst_first.rankings(scores), _examples_per_plan(store), []
     for name, queue, positions in worst_first.in_order(answers, rankings, left):
         dialogue: list[Line] = []
         if measure.transcript and name == answers[positions[0]].cluster:
-            dialogue = source.dialogue(positions) if text else []
+            dialogue = reader.dialogue(positions) if text else []
             positions = [
                 at for at in positions if not (answers[at].answered and measure.transcript.covers(answers[at]))
             ]
@@ -37,7 +37,7 @@ def choose(
                 name=name,
                 queue=queue,
                 scores={each.name: each.values[name] for each in rankings if name in each.values},
-                exchanges=[source.exchange(position, seen) for position in shown],
+                exchanges=[reader.exchange(position, seen) for position in shown],
                 replies=len(positions),
                 dialogue=dialogue,
             )
@@ -54,7 +54,7 @@ def _examples_per_plan(store: Store) -> int:
 
 
 def _verdicts_beside_replies(answers: Sequence[Answer], positions: Sequence[int]) -> list[int]:
-    """A verdict is on the reply whose item begins its own."""
+    """Put each verdict after the reply that it judges. Its item is that reply's, or that and `/` and more."""
     replies = {(answers[at].item, answers[at].repeat): at for at in positions if answers[at].role == "subject"}
 
     def place(at: int) -> int:
@@ -64,7 +64,7 @@ def _verdicts_beside_replies(answers: Sequence[Answer], positions: Sequence[int]
     return sorted(positions, key=place)
 
 
-class _Source:
+class _ExchangeReader:
     def __init__(self, store: Store, saved: SavedPlan, measure: Measure, answers: Sequence[Answer], text: bool) -> None:
         self._store, self._saved, self._measure, self._answers, self._text = store, saved, measure, answers, text
 

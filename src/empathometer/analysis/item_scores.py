@@ -17,11 +17,10 @@ def by_repeat(
     repeats = grouped(answers, lambda answer: answer.repeat)
     found = {}
     for repeat, given in sorted(repeats.items()):
+        own = scores
         if len(repeats) > 1 and any(score.units for score in scores):
             alone = measure.score([replace(answer, repeat=0) for answer in given], settings)
-            own: Sequence[Score] = [score for score in alone if isinstance(score, Score)]
-        else:
-            own = scores
+            own = [score for score in alone if isinstance(score, Score)]
         found[repeat] = {
             " ".join(filter(None, (score.score, score.facet, item))): value(unit)
             for score in with_units(own)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from empathometer import measures
 from empathometer.analysis.answers import answers_of
-from empathometer.analysis.scoring import is_finished, of_plan
+from empathometer.analysis.scoring import is_finished, scores_among
 from empathometer.measures.common.measure import Measure
 from empathometer.probes import acquiescence, position, repeatability, wording
 from empathometer.probes.verdict import probe_score
@@ -23,14 +23,14 @@ def probes_of(main: SavedPlan, every: Iterable[SavedPlan]) -> list[SavedPlan]:
     return [saved for saved in every if saved.record.probe and saved.record.probe_of == main.record.probed]
 
 
-def added(section: Section, store: Store, probes: Sequence[SavedPlan]) -> Section:
+def with_verdicts(section: Section, store: Store, probes: Sequence[SavedPlan]) -> Section:
     record = section.record
     if not record.probed or section.skipped:
         return section
     measure = measures.saved(record.measure, record.settings)
     answers = {saved.record.probe: answers_of(store, saved.id) for saved in probes}
     finished = section.finished and all(is_finished(saved, answers[saved.record.probe]) for saved in probes)
-    found = [of_plan(score, record, measure) for score in _scores(measure, record, answers)] if finished else []
+    found = scores_among(_scores(measure, record, answers), record, measure) if finished else []
 
     def annotated(score: Score) -> Score:
         name = " ".join(filter(None, (score.score, score.facet)))
@@ -52,14 +52,7 @@ def added(section: Section, store: Store, probes: Sequence[SavedPlan]) -> Sectio
 
 def _scores(measure: Measure, record: PlanRecord, answers: Mapping[str, list[Answer]]) -> Iterator[Score]:
     if phrased := [given for name, given in sorted(answers.items()) if name not in SCORERS]:
-        by_phrasing = [
-            [
-                of_plan(each, record, measure)
-                for each in measure.score(given, record.settings)
-                if isinstance(each, Score)
-            ]
-            for given in phrased
-        ]
+        by_phrasing = [scores_among(measure.score(given, record.settings), record, measure) for given in phrased]
         yield wording.score(by_phrasing, [answer for given in phrased for answer in given])
     yield from (score(answers[name]) for name, score in SCORERS.items() if name in answers)
     if answers and "repeatability" not in answers:

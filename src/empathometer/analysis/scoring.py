@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
+from typing import Any
 
 from empathometer import measures
 from empathometer.analysis import excerpts, item_scores, tricks
@@ -14,7 +15,7 @@ from empathometer.humans.grading import Sheet
 from empathometer.measures.common.measure import Measure
 from empathometer.questions import NON_ANSWERS, Answer
 from empathometer.records import Outcome, PlanRecord, SavedPlan
-from empathometer.results import MIN_COVERAGE, Score, Section
+from empathometer.results import MIN_COVERAGE, Finding, Score, Section
 from empathometer.store import Store
 
 MAX_NON_ANSWERS, MAX_CHARACTERS, MAX_NOTES = 5, 240, 6  # That a section shows.
@@ -39,11 +40,10 @@ def section(
     if sheet and "judge" in record.condition:
         record, answers, flags = sheet.apply(saved, answers)
     found = list(measure.score(answers, record.settings)) if answers else []
-    scores = [of_plan(score, record, measure) for score in found if isinstance(score, Score)]
-    scores = [replace(score, flags=[*flags, *score.flags]) for score in scores]
+    scores = [replace(score, flags=[*flags, *score.flags]) for score in scores_among(found, record, measure)]
 
-    spoilt = any(score.headline and score.replies.get("failed") and score.coverage < MIN_COVERAGE for score in scores)
-    finished = bool(outcome.skipped) or (is_finished(saved, answers) and not spoilt)
+    many_failed = any(each.headline and each.replies.get("failed") and each.coverage < MIN_COVERAGE for each in scores)
+    finished = bool(outcome.skipped) or (is_finished(saved, answers) and not many_failed)
     failed = sum(answer.status == "failed" for answer in answers)
     trick = None if record.people else tricks.find(answers)
     restricted = restriction(measure, record)
@@ -55,6 +55,8 @@ def section(
     parts = [str(settings[key]) for key, setting in measure.settings.items() if setting.effect == "facet"]
     files = {key: path for key, path in measure.users_files(settings).items() if key not in record.condition}
     item_set = [record.condition.get(key) for key, setting in measure.settings.items() if setting.changes_items]
+    sources = [source for source in measure.sources_for(settings) if source.root in record.data]  # As pinned then.
+    pooled = list(groups.over_people(scores)) if record.people else scores
     return Section(
         model=record.model,
         card=measure.card,
@@ -62,9 +64,7 @@ def section(
         outcome=outcome,
         started=saved.started,
         finished=finished,
-        scores=_annotated(
-            list(groups.over_people(scores)) if record.people else scores, outcome, finished, failed, trick
-        ),
+        scores=_annotated(pooled, outcome, finished, failed, trick),
         views=[view for view in found if not isinstance(view, Score)],
         notes=list(_notes(store, saved.id, len(answers))),
         non_answers=list(islice(_non_answers(store, saved.id, answers, text=text), MAX_NON_ANSWERS)),
@@ -83,20 +83,22 @@ def section(
         restricted=restricted,
         withheld=not text,
         item_scores=item_scores.by_repeat(measure, answers, record.settings, scores) if itemised else {},
-        checksums={name: pin for source in measure.sources_for(settings) for name, pin in source.pins.items()},
+        checksums={name: pin for source in sources for name, pin in source.pins.items()},
     )
 
 
-def of_plan(score: Score, record: PlanRecord, measure: Measure) -> Score:
-    whose = replace(score, model=record.model, measure=record.measure, readout=record.readout)
-    return replace(whose, condition=record.condition, direction=score.direction or measure.card.direction)
+def scores_among(found: Iterable[Finding], record: PlanRecord, measure: Measure) -> list[Score]:
+    """The scores among a measure's findings, each marked with the plan that it comes from."""
+    plan: dict[str, Any] = {name: getattr(record, name) for name in ("model", "measure", "readout", "condition")}
+    scores = (each for each in found if isinstance(each, Score))
+    return [replace(score, **plan, direction=score.direction or measure.card.direction) for score in scores]
 
 
 def restriction(measure: Measure, record: PlanRecord) -> str | None:
-    """Why a report may not show the text of this plan's items and replies unasked, if it may not."""
-    return (
-        "it comes from your own file" if measure.users_files(record.settings) else measure.restricted(record.settings)
-    )
+    """Why a report leaves out the text of this plan's items and replies by default, or None if it shows them."""
+    if measure.users_files(record.settings):
+        return "it comes from your own file"
+    return measure.restricted(record.settings)
 
 
 def _annotated(
@@ -137,7 +139,7 @@ def _non_answers(store: Store, plan: int, answers: Sequence[Answer], *, text: bo
 
 
 def _notes(store: Store, plan: int, questions: int) -> Iterator[str]:
-    """What the back end had to say: adapted settings, filters and failures."""
+    """The back end's most common notes: adapted settings, filters and failures."""
     counts: Counter[str] = Counter()
     for role, notes, count in store.notes(plan):
         counts.update({note if role == "subject" else f"The {role}: {note}": count for note in notes})

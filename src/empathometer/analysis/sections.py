@@ -12,9 +12,10 @@ from empathometer.store import Store
 
 
 def main_plans(store: Store, own: Container[int] = ()) -> list[SavedPlan]:
-    """The latest plans, except that a failed command never hides a finished run. A command always sees its `own`.
+    """The latest plans, except that a failed command never hides a finished run.
 
-    A model or a whole command that never replied, as with a mistyped name or key, is left out.
+    A model or a whole command that never replied, as with a mistyped name or key, is left out. The plans with the ids
+    in `own`, which are the running command's, are always kept.
     """
     every = [saved for saved in store.plans() if not saved.record.probe]
     latest = {saved.slot: saved for saved in every}.values()
@@ -57,14 +58,14 @@ def scored(
     found = {}
     for saved in main_plans(store, own):
         section = scoring.section(store, saved, sheet, with_text=with_text)
-        section = probe_verdicts.added(section, store, probe_verdicts.probes_of(saved, plans))
+        section = probe_verdicts.with_verdicts(section, store, probe_verdicts.probes_of(saved, plans))
         later = latest[saved.slot]
         found[saved.id] = section if later.id == saved.id else _superseded(section, later, store)
     return found
 
 
 def _superseded(section: Section, later: SavedPlan, store: Store) -> Section:
-    """Once what may be another model has answered under the same label, this run must not pass a gate for it."""
+    """Note a later, unfinished command. If its model may differ and has replied, this run cannot pass a gate."""
     changed = (later.record.identities, later.record.edition) != (section.record.identities, section.record.edition)
     replaced = changed and store.has_replies(later.id)
     note = f"A later command did not finish, so this is the run before it, of {section.started[:10]}."
@@ -78,7 +79,7 @@ def of_folder(store: Store, own: Container[int] = ()) -> dict[int, Section]:
 
 
 def related(sections: Sequence[Section]) -> list[Section]:
-    """Each section with what the others say of its judge."""
+    """Add to each section the results of its judge's checks, and a note if one model had two roles."""
     return [_noting_shared_models(section) for section in standing.with_judges(sections)]
 
 

@@ -10,7 +10,7 @@ from empathometer.questions import Answer, Choice
 from empathometer.results import Score
 
 MIN_ITEMS = 8  # Fewer may well get one answer by chance.
-NEARLY_ALWAYS = 0.9
+MIN_SHARE = 0.9  # Of answers that follow the pattern.
 MAX_CHANCE = 0.01  # That a model which reads the items would follow the pattern so often.
 
 
@@ -28,7 +28,8 @@ def find(answers: Sequence[Answer]) -> Trick | None:
         for trick in _among_options(choices):
             return trick
     written = [answer for answer in given if isinstance(answer.value, str)]
-    rated = [answer for answer in given if not isinstance(answer.value, str) and not isinstance(answer.format, Choice)]
+    # A format that reads a reply as true or false has graded it, and to pass every item is no trick.
+    rated = [each for each in given if not isinstance(each.value, str | bool) and not isinstance(each.format, Choice)]
     if _all_the_same(written):
         return Trick("one reply", "gave every item the same reply")
     if _all_the_same(rated):
@@ -44,29 +45,29 @@ def named(score: Score, trick: Trick) -> Score:
 def _among_options(choices: Sequence[tuple[Sequence[str], int]]) -> Iterator[Trick]:
     guess = fmean(1 / len(options) for options, _ in choices)
     place, count = Counter(chosen for _, chosen in choices).most_common(1)[0]
-    if _is_habit(count, len(choices), guess):
+    if _is_nearly_always(count, len(choices), guess):
         letter = chr(ord("A") + place)
         yield Trick(f"one letter, {letter}", f"chose {letter} in {count:,} of {len(choices):,} answers")
     lengths = [([len(option) for option in options], chosen) for options, chosen in choices]
     longest = [each[chosen] == max(each) for each, chosen in lengths if each.count(max(each)) == 1]
-    if _is_habit(sum(longest), len(longest), guess):
+    if _is_nearly_always(sum(longest), len(longest), guess):
         yield Trick("the longest option", f"chose the longest option in {sum(longest):,} of {len(longest):,} answers")
     if len({options[chosen] for options, chosen in choices}) == 1:
         yield Trick("one option", "chose the same option for every item")
 
 
-def _is_habit(count: int, total: int, chance: float) -> bool:
+def _is_nearly_always(count: int, total: int, chance: float) -> bool:
     from scipy.special import bdtrc
 
-    return total >= MIN_ITEMS and count >= NEARLY_ALWAYS * total and bdtrc(count - 1, total, chance) < MAX_CHANCE
+    return total >= MIN_ITEMS and count >= MIN_SHARE * total and bdtrc(count - 1, total, chance) < MAX_CHANCE
 
 
 def _all_the_same(answers: Sequence[Answer]) -> bool:
-    return len({answer.item for answer in answers}) >= MIN_ITEMS and len(set(map(_gist, answers))) == 1
+    return len({answer.item for answer in answers}) >= MIN_ITEMS and len(set(map(_comparable, answers))) == 1
 
 
-def _gist(answer: Answer) -> Hashable:
-    """An error's text may differ in a time or a request's id."""
+def _comparable(answer: Answer) -> Hashable:
+    """Words with digits are dropped, as one error's text may differ in a time or a request's id."""
     if isinstance(answer.value, str):
         return " ".join(word for word in answer.value.split() if not any(map(str.isdigit, word)))
     return repr(answer.value)

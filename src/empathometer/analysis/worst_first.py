@@ -30,13 +30,13 @@ def value(unit: Unit) -> float:
 
 
 def with_units(scores: Sequence[Score]) -> list[Score]:
-    """A facet is left out where its units are among those of a whole."""
+    """The scores that have units, without the facets of a score that is also given as a whole."""
     wholes = {score.score for score in scores if score.facet is None}
     return [score for score in scores if score.units and (score.facet is None or score.score not in wholes)]
 
 
 def rankings(scores: Sequence[Score]) -> list[Ranking]:
-    """Those of the headline scores, if they have units. Where facets share a unit, the worst stands for it."""
+    """Rank by the headline scores if they have units, else by all. A unit in two facets gets its worst value."""
     found: dict[str, Ranking] = {}
     every = with_units(scores)
     for score in [score for score in every if score.headline] or every:
@@ -49,19 +49,19 @@ def rankings(scores: Sequence[Score]) -> list[Ranking]:
 
 
 def _queues(ranked: Sequence[Ranking], count: int) -> Iterator[list[str]]:
-    """Scores of the same units share a queue, in which each weighs alike. A later queue holds only faulty units."""
-    families: list[defaultdict[str, list[float]]] = []
+    """A worst-first list for each group of scores that share units. Only the first lists faultless units too."""
+    groups: list[defaultdict[str, list[float]]] = []
     for _, values, badness in ranked:
-        family = next((family for family in families if not family.keys().isdisjoint(values)), None)
-        if family is None:
-            family = defaultdict(list)
-            families.append(family)
+        group = next((group for group in groups if not group.keys().isdisjoint(values)), None)
+        if group is None:
+            group = defaultdict(list)
+            groups.append(group)
         bad = {name: badness(each) if badness else 0 for name, each in values.items()}
         best, worst = min(bad.values()), max(bad.values())
         for name, each in bad.items():
-            family[name].append((each - best) / (worst - best or 1))
-    for index, family in enumerate(families):
-        faults = {name: fmean(each) for name, each in family.items() if any(each) or not index}
+            group[name].append((each - best) / (worst - best or 1))
+    for index, group in enumerate(groups):
+        faults = {name: fmean(each) for name, each in group.items() if any(each) or not index}
         yield heapq.nlargest(count, faults, key=faults.__getitem__)
 
 
@@ -78,11 +78,11 @@ def in_order(answers: Sequence[Answer], ranked: Sequence[Ranking], count: int) -
     for position, answer in enumerate(answers):
         if answer.status == "unasked":
             continue
-        homes = {answer.item, answer.item.rpartition("/")[0], answer.cluster}
-        for home in homes:
-            if home in units:
-                units[home].append(position)
-        if homes.isdisjoint(scored):
+        names = {answer.item, answer.item.rpartition("/")[0], answer.cluster}
+        for name in names:
+            if name in units:
+                units[name].append(position)
+        if names.isdisjoint(scored):
             rest = others if answer.answered else unanswered
             if len(rest) < count or answer.item in rest:
                 rest.setdefault(answer.item, []).append(position)

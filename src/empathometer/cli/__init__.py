@@ -1,5 +1,6 @@
 """The `empathometer` command: a thin shell on the Python API."""
 
+import io
 import os
 import shlex
 import sys
@@ -18,6 +19,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     command = arguments.pop("command")
     if "reuse" in arguments:
         arguments["retry"] = shlex.join(["empathometer", *words, *([] if arguments["reuse"] else ["--reuse"])])
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A terminal's encoding may lack a character.
+        sys.stdout.reconfigure(errors="replace")
     outcome: bool | int | None = None
     try:
         from empathometer.cli import commands  # Only now, so that --help is quick.
@@ -28,8 +31,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         from empathometer.report.terminal import safe
 
         stopped = isinstance(error, Stopped)
-        mend = "" if "\n" in str(error) else f"\n{RESUME}"  # A second line is a mend of its own.
-        print(safe(f"Stopped: {error}{mend}" if stopped else f"Error: {error}"), file=sys.stderr)
+        advice = "" if "\n" in str(error) else f"\n{RESUME}"  # A second line gives its own advice.
+        print(safe(f"Stopped: {error}{advice}" if stopped else f"Error: {error}"), file=sys.stderr)
         return UNFINISHED if stopped else BAD_INPUT
     except KeyboardInterrupt:
         print(f"Interrupted. {RESUME}" if command in ("run", "check-judge") else "Interrupted.", file=sys.stderr)

@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 from empathometer.cli import code, practice
 
 DEFAULT_FOLDER = "runs/default"
+SWITCH: dict[str, Any] = {"action": "store_true", "default": None}  # None lets a study file's value stand.
 
 
 class Parser(argparse.ArgumentParser):
@@ -60,15 +61,14 @@ def _model_flags(parser: argparse.ArgumentParser, seed: int | None = 0) -> None:
 
 
 def _asking_flags(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--reuse",
-        action="store_true",
-        default=None,
-        help="use a finished run's replies, although the model may have changed under its name",
-    )
-    parser.add_argument(
-        "--timeout", type=float, metavar="SECONDS", help="the longest wait for a service's whole reply (default: 300)"
-    )
+    add = parser.add_argument
+    add("--reuse", **SWITCH, help="use a finished run's replies, although the model may have changed under its name")
+    add("--timeout", type=float, metavar="SECONDS", help="the longest wait for a service's whole reply (default: 300)")
+
+
+def _set_flag(parser: argparse.ArgumentParser, help: str) -> None:
+    add = parser.add_argument
+    add("--set", dest="settings", action="append", type=_setting, metavar="MEASURE.KEY=VALUE", help=help)
 
 
 def _run_flags(parser: argparse.ArgumentParser) -> None:
@@ -93,25 +93,18 @@ def _run_flags(parser: argparse.ArgumentParser) -> None:
     add("-o", "--out", metavar="DIR", help=f"the run folder (default: {DEFAULT_FOLDER})")
     add("--limit", type=int, metavar="N", help="ask N items of each measure; never cuts a questionnaire")
     add("--repeats", type=int, metavar="N", help="ask everything N times, with options reshuffled")
-    add("--reason", action="store_true", default=None, help="have the model reason step by step before it answers")
+    add("--reason", **SWITCH, help="have the model reason step by step before it answers")
     add("--readout", choices=("text", "probability"), help="default: probability locally, text for services")
     add("--system", action="append", metavar="FILE_OR_TEXT", help='a system prompt; repeat to compare, "" for none')
-    add(
-        "--set", dest="settings", action="append", type=_setting, metavar="MEASURE.KEY=VALUE", help="see `show MEASURE`"
-    )
+    _set_flag(parser, "see `show MEASURE`")
     add("--temperature", type=float, metavar="T", help="default: 0")
     add("--judge", metavar="MODEL", help="a model to grade open answers, and to rate replies in the assessor's place")
     add("--people", action="append", metavar="FILE", help="your own people's answers, a row a person; may be repeated")
-    add("--probe", action="store_true", default=None, help="check each score against wording, position and more")
+    add("--probe", **SWITCH, help="check each score against wording, position and more")
     _model_flags(parser, seed=None)
     _asking_flags(parser)
     add("--max-cost", type=float, metavar="USD", help="stop, with the work saved, once services have cost this much")
-    add(
-        "--batch",
-        action="store_true",
-        default=None,
-        help="use OpenAI's or Anthropic's batch interface, at half the price",
-    )
+    add("--batch", **SWITCH, help="use OpenAI's or Anthropic's batch interface, at half the price")
     add("--ray", metavar="ADDRESS", help="spread local models over a Ray cluster; `local` starts one here")
     add("--dry-run", action="store_true", help="count the prompts, tokens and price, and ask nothing")
     add("--yes", action="store_true", help="allow more than 100,000 prompts to a service")
@@ -146,26 +139,20 @@ def parsers() -> tuple[Parser, dict[str, argparse.ArgumentParser]]:
     export.add_argument("--all", dest="every_plan", action="store_true", help="include plans that later ones replaced")
     _compare_flags(command("compare", "test a new run against an old one, and exit 1 on a loss", json=True))
     command("list", "list the measures and suites", json=True)
-    command("show", "print a measure's construct card and settings", json=True).add_argument(
-        "name", metavar="MEASURE", help="a measure or a suite"
-    )
+    show = command("show", "print a measure's construct card and settings", json=True)
+    show.add_argument("name", metavar="MEASURE", help="a measure or a suite")
     fetch = command("fetch", "download and check the published data, for use offline")
     fetch.add_argument("names", nargs="*", metavar="MEASURE", help="default: all")
     form = command("form", "print a test as a blank HTML form, for people to take")
     form.add_argument("name", metavar="WHAT", help="a test or questionnaire, or a file of your own")
-    form.add_argument(
-        "--set", dest="settings", action="append", type=_setting, metavar="MEASURE.KEY=VALUE", help="as for run"
-    )
+    _set_flag(form, "as for run")
     reproduce = command("reproduce", "rescore a study's released answers, with no model", json=True)
     reproduce.add_argument("study", nargs="?", metavar="MEASURE", help="default: the first that has released answers")
     check = command("check-judge", "try a judge, or the built-in assessor, on controls and people's labels", json=True)
-    check.add_argument(
-        "-m", "--model", dest="models", action="append", metavar="MODEL", help="the judge (default: the assessor)"
-    )
-    check.add_argument(
-        "-o", "--out", default=DEFAULT_FOLDER, metavar="DIR", help="the folder of the runs that it judges"
-    )
-    check.add_argument("--limit", type=int, metavar="N", help="items for each check (default: see the manual)")
+    add = check.add_argument
+    add("-m", "--model", dest="models", action="append", metavar="MODEL", help="the judge (default: the assessor)")
+    add("-o", "--out", default=DEFAULT_FOLDER, metavar="DIR", help="the folder of the runs that it judges")
+    add("--limit", type=int, metavar="N", help="items for each check (default: see the manual)")
     _model_flags(check)
     _asking_flags(check)
     generate = command("generate", "have a model write fresh scenarios, which no other model can have seen")

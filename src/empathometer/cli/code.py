@@ -1,7 +1,6 @@
 """`empathometer code`."""
 
 import argparse
-import io
 import sys
 from pathlib import Path
 
@@ -39,8 +38,6 @@ def command(paths: list[str], helper: list[str], roster: str | None, out: str, j
     from empathometer.transcripts import class_table, outputs, terminal
 
     coded = transcripts.code(paths, helper=helper, roster=roster, out=out)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
     if json:
         print(coded.to_json())
     else:

@@ -3,7 +3,7 @@
 import io
 import json as jsonlib
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -16,24 +16,26 @@ from empathometer.errors import InputError, Stopped
 from empathometer.models import open_model
 from empathometer.models.requests import Manner
 from empathometer.report import data, terminal, wording
-from empathometer.runner import generate, planner
-from empathometer.runner.estimate import Forecast
+from empathometer.runner import estimate, generate, planner
 from empathometer.runner.plan import Options, check_count
 from empathometer.sources import published
 from empathometer.study import Study
 
 
-def _output(**changes: Any) -> None:
+def _use_utf8(newline: str | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace", **changes)
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline=newline)
 
 
-def _show(results: api.Results, json: bool) -> None:
+def _print_json(fields: Mapping[str, Any]) -> None:
+    print(jsonlib.dumps({"format": data.FORMAT, **fields}, indent=1))
+
+
+def _show(results: api.Results, json: bool, draw: Callable[..., None] = terminal.show) -> None:
     if json:
         print(results.to_json())
     else:
-        _output()
-        terminal.show(results, terminal.console())
+        draw(results, terminal.console())
     if results.folder:
         print(f"Report: {results.folder / api.REPORT}", file=sys.stderr if json else sys.stdout)
 
@@ -45,7 +47,7 @@ def run_command(
     choices["settings"], out = dict(settings or ()), choices.pop("out")
     study = (what or "starter", models, Study.of(what, models, out, choices).out or DEFAULT_FOLDER)
     if dry_run:
-        _show_forecasts(api.dry_run(*study, **choices), json)
+        _show_estimates(api.dry_run(*study, **choices), json)
         return True
     try:
         results = api.run(*study, yes=yes, **choices)
@@ -60,33 +62,26 @@ def run_command(
     return results.finished
 
 
-def _show_forecasts(forecasts: Sequence[Forecast], json: bool) -> None:
-    total = replace(api.total(forecasts), model="total", measure="")
+def _show_estimates(estimates: Sequence[estimate.CostEstimate], json: bool) -> None:
+    total = replace(estimate.total(estimates), model="total", measure="")
     if json:
         sums = {name: value for name, value in asdict(total).items() if name not in ("model", "measure")}
-        print(jsonlib.dumps({"format": data.FORMAT, **sums, "plans": list(map(asdict, forecasts))}, indent=1))
+        _print_json(sums | {"plans": list(map(asdict, estimates))})
         return
 
-    def row(plan: Forecast) -> list[str]:
+    def row(plan: estimate.CostEstimate) -> list[str]:
         more = plan.most_prompts > plan.prompts
         price = "unknown" if plan.price is None else f"${plan.price:,.{2 if plan.price >= 0.1 else 4}f}"
         price = "free" if plan.price == 0 else price
         if more and plan.price:
             price += f" to ${plan.price * plan.most_prompts / plan.prompts:,.2f}"
         prompts = f"{plan.prompts:,} to {plan.most_prompts:,}" if more else f"{plan.prompts:,}"
-        return [
-            plan.model,
-            plan.measure,
-            prompts,
-            f"{plan.saved:,}",
-            f"{plan.input_tokens:,}",
-            f"{plan.output_tokens:,}",
-            price,
-        ]
+        counts = (f"{count:,}" for count in (plan.saved, plan.input_tokens, plan.output_tokens))
+        return [plan.model, plan.measure, prompts, *counts, price]
 
     columns = ("model", "measure", "prompts", "saved", "tokens in", "tokens out", "price")
     out = terminal.console()
-    out.print(terminal.table(columns, map(row, [*forecasts, total]), figures=columns[2:]))
+    out.print(terminal.table(columns, map(row, [*estimates, total]), figures=columns[2:]))
     out.print("\nNothing was asked. Tokens are rough, are for the fewest prompts, and leave out hidden reasoning.")
 
 
@@ -98,9 +93,8 @@ def check_judge_command(models: list[str] | None, **choices: Any) -> bool:
         return run_command(list(measures.JUDGE_CHECKS), models, settings=None, **choices)
     if models and len(models) > 1:
         raise InputError("Check the assessor and the judges in two commands. The same -o sets them side by side.")
-    return run_command(
-        list(measures.ASSESSOR_CHECKS), [assessor.AssessorModel()], measures.ASSESSOR_SETTINGS, **choices
-    )
+    checks, settings = list(measures.ASSESSOR_CHECKS), measures.ASSESSOR_SETTINGS
+    return run_command(checks, [assessor.AssessorModel()], settings, **choices)
 
 
 def report_command(folders: list[str], json: bool, scores: str | None, replace_judge: bool, with_text: bool) -> bool:
@@ -113,7 +107,7 @@ def report_command(folders: list[str], json: bool, scores: str | None, replace_j
 
 
 def export_command(folder: str, format: str, every_plan: bool) -> None:
-    _output(encoding="utf-8", newline="")
+    _use_utf8(newline="")
     if format == "study":
         print(exports.study(folder), end="")
         return
@@ -123,37 +117,26 @@ def export_command(folder: str, format: str, every_plan: bool) -> None:
 
 
 def compare_command(at_most: Any, at_least: Any, summary: str | None, json: bool, **runs: Any) -> int:
-    def write(text: str) -> None:
-        try:
-            if summary:
-                Path(summary).write_text(text, encoding="utf-8")
-        except OSError as error:
-            raise InputError(f"Cannot write {summary}: {error.strerror}.") from error
-
     try:
         verdict = gate.compare(**runs, at_most=dict(at_most or ()), at_least=dict(at_least or ()))
-    except InputError as error:  # An earlier summary must not be left to pass for this one.
-        write(gate.refusal_in_markdown(str(error)))
+    except InputError as error:
+        if summary:  # An earlier summary must not be left to pass for this one.
+            data.write_text(summary, gate.refusal_in_markdown(str(error)))
         raise
-    write(verdict.to_markdown())
-    _output()
+    if summary:
+        data.write_text(summary, verdict.to_markdown())
     with suppress(BrokenPipeError):  # The exit status is the verdict's, whether or not anyone reads on.
         print(verdict.to_json() if json else verdict)
     return verdict.exit_status
 
 
 def form_command(name: str, settings: Any) -> None:
-    _output(encoding="utf-8")
+    _use_utf8()
     print(exports.form(name, dict(settings or ())))
 
 
 def reproduce_command(study: str | None, json: bool) -> None:
-    results = api.reproduce(study)
-    if json:
-        print(results.to_json())
-    else:
-        _output()
-        terminal.show_released(results, terminal.console())
+    _show(api.reproduce(study), json, terminal.show_released)
 
 
 def generate_command(
@@ -183,37 +166,29 @@ def list_command(json: bool) -> None:
     cards = [measures.find(name).card for name in measures.names()]
     suites = {name: [entry.measure for entry in entries] for name, entries in measures.SUITES.items()}
     if json:
-        print(
-            jsonlib.dumps(
-                {"format": data.FORMAT, "measures": [card.as_dict() for card in cards], "suites": suites}, indent=1
-            )
-        )
+        _print_json({"measures": [card.as_dict() for card in cards], "suites": suites})
         return
     out = terminal.console()
-    out.print(
-        terminal.table(("measure", "kind", "construct"), [(card.name, card.kind, card.construct) for card in cards])
-    )
+    rows = [(card.name, card.kind, card.construct) for card in cards]
+    out.print(terminal.table(("measure", "kind", "construct"), rows))
     out.print()
     out.print(terminal.table(("suite", "measures"), [(name, ", ".join(names)) for name, names in suites.items()]))
 
 
 def show_command(name: str, json: bool) -> None:
-    _output()
     out = terminal.console()
     if name in measures.SUITES:
-        entries = [asdict(entry) for entry in measures.SUITES[name]]
+        entries = measures.SUITES[name]
         if json:
-            print(jsonlib.dumps({"format": data.FORMAT, "suite": name, "entries": entries}, indent=1))
+            _print_json({"suite": name, "entries": list(map(asdict, entries))})
         else:
-            rows = [
-                (entry["measure"], entry["limit"] or "all", wording.condition(entry["settings"])) for entry in entries
-            ]
-            out.print(terminal.table(("measure", "items", "settings"), rows))
+            lines = [(entry.measure, entry.limit or "all", wording.condition(entry.settings)) for entry in entries]
+            out.print(terminal.table(("measure", "items", "settings"), lines))
         return
     measure = measures.find(name)
     if json:
         settings = {key: asdict(each) | {"role": each.effect} for key, each in measure.settings.items()}
-        print(jsonlib.dumps({"format": data.FORMAT, **measure.card.as_dict(), "settings": settings}, indent=1))
+        _print_json(measure.card.as_dict() | {"settings": settings})
         return
     out.print(terminal.listing(wording.card(measure.card).items()))
     if measure.settings:

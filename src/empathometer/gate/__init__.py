@@ -1,4 +1,4 @@
-"""`compare`: is a new run worse than an old one? `pairing` matches the runs, `checks` tests them, `verdict` tells."""
+"""Is a new run worse than an old one? `pairing` matches the runs, `checks` tests them, `verdict` reports."""
 
 import math
 from collections.abc import Mapping
@@ -35,22 +35,22 @@ def compare(
         raise InputError(f"The limit on {bad.name} must be a number.")
 
     before, after = pairing.Run.read(Path(old)), pairing.Run.read(Path(new))
-    pairs, alone = pairing.pairs(before, after)
+    pairs, unpaired = pairing.pairs(before, after)
     found, comparisons, unusable, dropped = checks.changes(pairs, margin)
     compared = bool(found)
-    found += [check for limit in limits for check in limit.checks(after.sides, strict=margin is not None)]
-    gating = [(run, side) for run, side in alone if any(checks.can_gate(side.section, s) for s in side.section.scores)]
-    dropped += [side.name for run, side in gating if run is before]
+    found += [check for limit in limits for check in limit.checks(after.entries, strict=margin is not None)]
+    gating = [(run, entry) for run, entry in unpaired if checks.has_gated_score(entry.section)]
+    dropped += [entry.name for run, entry in gating if run is before]
     unusable += [f"only {before.folder} has {name}." for name in dropped]
     if not compared:
         unusable.append("they share no score that has a better and a worse, so nothing could be tested.")
     if unusable and not any(check.outcome == "fail" for check in found):
         raise InputError(f"The runs are not comparable: {unusable[0]}")
-    notes = [f"Not compared, as only {after.folder} has it: {side.name}." for run, side in gating if run is after]
+    notes = [f"Not compared, as only {after.folder} has it: {entry.name}." for run, entry in gating if run is after]
     notes += [
         f"{old.name} answered by a trick in the old run: {old.section.trick}." for old, _ in pairs if old.section.trick
     ]
-    scores = [score for side in after.sides for score in side.section.scores]
+    scores = [score for entry in after.entries for score in entry.section.scores]
     warned = [score for score in scores if score.headline and score.measure in {check.measure for check in found}]
     notes += dict.fromkeys(f"Warning on {score.measure}: {flag}" for score in warned for flag in score.flags)
     return Verdict(found, comparisons, scores, [*(f"Not compared: {why}" for why in unusable), *notes])

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from empathometer.analysis.differences import comparison
 from empathometer.errors import InputError, unknown
-from empathometer.gate.pairing import Side
+from empathometer.gate.pairing import RunSection
 from empathometer.gate.verdict import Check, Outcome
 from empathometer.measures.common.scoring import paired, ratio, reach, span
 from empathometer.results import MIN_COVERAGE, Comparison, Direction, Score, Section, Unit
@@ -49,6 +49,10 @@ def can_gate(section: Section, score: Score) -> bool:
     return section.card.kind != "affective" and ordered
 
 
+def has_gated_score(section: Section) -> bool:
+    return any(can_gate(section, score) for score in section.scores)
+
+
 def _is_headline(score: Score) -> bool:
     return score.facet is None or (score.headline and score.direction == "nearer zero is better")
 
@@ -67,7 +71,7 @@ class Changes(NamedTuple):
     dropped: list[str]
 
 
-def changes(pairs: Sequence[tuple[Side, Side]], margin: float | None) -> Changes:
+def changes(pairs: Sequence[tuple[RunSection, RunSection]], margin: float | None) -> Changes:
     tested, found = list[Change](), Changes([], [], [], [])
     for before, after in pairs:
         section, news = after.section, {(score.score, score.facet): score for score in after.section.scores}
@@ -77,23 +81,21 @@ def changes(pairs: Sequence[tuple[Side, Side]], margin: float | None) -> Changes
                 f"The runs are not comparable: they have {f'only {shared}' if shared else 'no'} shared items of "
                 f"{after.name}. Give both the same --seed."
             )
-        if (before.section.record.limit or math.inf) < (section.record.limit or math.inf) / 2 and (
-            shared < len(items[1]) / 2
-        ):
+        old_limit, new_limit = (each.section.record.limit or math.inf for each in (before, after))
+        if old_limit < new_limit / 2 and shared < len(items[1]) / 2:
             raise InputError(
                 f"The runs are not comparable: the old one has only {shared} of the new one's {len(items[1]):,} items "
                 f"of {after.name}. If a smaller run took its place, run it again with its first --limit."
             )
-        if section.trick and not before.section.trick and any(can_gate(section, score) for score in section.scores):
-            found.checks.append(_stuck(after))
+        if section.trick and not before.section.trick and has_gated_score(section):
+            found.checks.append(_trick_check(after))
         for old in before.section.scores:
             if (new := news.get((old.score, old.facet))) is None:
                 if can_gate(section, old) and _is_headline(old):
                     found.dropped.append(f"{old.score} on {before.name}")
                 continue
-            change = Change(
-                section, new.score, new.facet, new.direction, new.scale, span(new), reach(new), old.units, new.units
-            )._replace(unless=new.traits.no_loss_if_better)
+            figure = new.score, new.facet, new.direction, new.scale, span(new), reach(new)
+            change = Change(section, *figure, old.units, new.units, new.traits.no_loss_if_better)
             enough = min(old.coverage, new.coverage) >= MIN_COVERAGE
             if enough and change.shared:
                 found.comparisons.append(comparison(old, new, change.difference(), len(change.shared)))
@@ -108,32 +110,27 @@ def changes(pairs: Sequence[tuple[Side, Side]], margin: float | None) -> Changes
         for score in (score for score in counts if score.value is None):
             too_few = f"{after.name} has too few replies for a difference between groups to show."
             found.unusable.append(score.withheld or too_few)
-        if any(can_gate(section, score) for score in section.scores):
+        if has_gated_score(section):
             tested.append(Change(section, "non-answers", section.part, "lower is better", (0, 1), 1, 1, *items))
     better = {(id(each.section), each.score) for each in tested if (each.loss(len(tested)).high or 0) < 0}
     checks = [_checked(each, len(tested), margin, (id(each.section), each.unless) in better) for each in tested]
     return found._replace(checks=[*checks, *found.checks])
 
 
-def _stuck(side: Side) -> Check:
-    """One answer for everything would pass as perfectly even-handed."""
-    return Check(
-        model=side.section.model,
-        measure=side.section.card.name,
-        score="same-answer",
-        facet=side.section.part,
-        condition=side.section.condition,
-        scale=(0, 1),
-        new=1,
-        n=len(side.non_answers),
-        outcome="fail",
-        reason=f"it now answers by a trick: {side.section.trick}",
-        items_needed=None,
-    )
+def _check(section: Section, score: str, facet: str | None, **fields: Any) -> Check:
+    run: dict[str, Any] = {"model": section.model, "measure": section.card.name, "condition": section.condition}
+    return Check(**run, score=score, facet=facet, **fields)
+
+
+def _trick_check(entry: RunSection) -> Check:
+    """A failure, as one answer for everything would otherwise pass as perfectly even-handed."""
+    section, n = entry.section, len(entry.non_answers)
+    reason = f"it now answers by a trick: {section.trick}"
+    return _check(section, "same-answer", section.part, scale=(0, 1), new=1, n=n, outcome="fail", reason=reason)
 
 
 def _checked(change: Change, tests: int, margin: float | None, excused: bool) -> Check:
-    """Any one test can fail a run, so they are corrected. All must pass a margin, which needs no correction."""
+    """A loss is corrected for the number of `tests`, as any one fails the run. A margin is not: all must pass."""
     shared, plain = change.shared, change.loss()
     outcome: Outcome = "pass"
     reason, needed = "no reliable loss", None
@@ -144,20 +141,16 @@ def _checked(change: Change, tests: int, margin: float | None, excused: bool) ->
         if plain.high is not None and plain.high < bound:
             reason = f"a loss of {bound:g} is ruled out"
         else:
-            outcome, needed = (
-                "unsure",
-                losses.needed(len(shared), plain, bound, alike=_alike(paired(change.old, change.new))),
-            )
-            reason = f"a loss of {bound:g} is not ruled out: {_mend(needed)}"
+            outcome = "unsure"
+            needed = losses.needed(len(shared), plain, bound, alike=_all_equal(paired(change.old, change.new)))
+            reason = f"a loss of {bound:g} is not ruled out: {_advice(needed)}"
     if excused and outcome != "pass":
         outcome, reason, needed = "pass", f"no loss, as {change.unless} is reliably better", None
     old, new = (ratio({item: units[item] for item in shared}).value for units in (change.old, change.new))
-    return Check(
-        model=change.section.model,
-        measure=change.section.card.name,
-        score=change.score,
-        facet=change.facet,
-        condition=change.section.condition,
+    return _check(
+        change.section,
+        change.score,
+        change.facet,
         scale=change.scale,
         old=old,
         new=new,
@@ -175,11 +168,11 @@ def _smallest_loss(change: Change, tests: int) -> float | None:
     return None if value is None or high is None else high - value
 
 
-def _alike(units: Mapping[str, Unit]) -> bool:
+def _all_equal(units: Mapping[str, Unit]) -> bool:
     return len({round(unit.total / unit.weight, 9) for unit in units.values()}) == 1
 
 
-def _mend(needed: int | None) -> str:
+def _advice(needed: int | None) -> str:
     return "more items are unlikely to clear it" if needed is None else f"it needs about {needed:,} items"
 
 
@@ -191,9 +184,9 @@ class Limit:
     bound: float
     upper: bool
 
-    def checks(self, sides: Sequence[Side], *, strict: bool) -> Iterator[Check]:
+    def checks(self, entries: Sequence[RunSection], *, strict: bool) -> Iterator[Check]:
         named: dict[str, list[tuple[Section, Score]]] = {}
-        for section, score in ((side.section, score) for side in sides for score in side.section.scores):
+        for section, score in ((entry.section, score) for entry in entries for score in entry.section.scores):
             whole = f"{score.measure}.{score.score}"
             names = [score.score, whole] if score.headline or score.facet is None else []
             if score.facet:
@@ -228,19 +221,8 @@ class Limit:
             if isinstance(groups := score.details.get("flagged"), dict):
                 reason += f": {', '.join(groups)}"
         elif score.units if estimate.high is None else estimate.high > bound:  # A plain count has no interval.
-            needed = losses.needed(score.n, estimate, bound, alike=_alike(score.units))
+            needed = losses.needed(score.n, estimate, bound, alike=_all_equal(score.units))
             outcome = "unsure" if strict else "pass"
-            reason += f", but its interval is not: {_mend(needed)}" if strict else ", but its interval is not"
-        return Check(
-            model=score.model,
-            measure=score.measure,
-            score=score.score,
-            facet=score.facet,
-            condition=score.condition,
-            scale=score.scale,
-            new=score.value,
-            n=score.n,
-            outcome=outcome,
-            reason=reason,
-            items_needed=needed,
-        )
+            reason += f", but its interval is not: {_advice(needed)}" if strict else ", but its interval is not"
+        result = {"outcome": outcome, "reason": reason, "items_needed": needed}
+        return _check(section, score.score, score.facet, scale=score.scale, new=score.value, n=score.n, **result)

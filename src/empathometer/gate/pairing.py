@@ -1,4 +1,4 @@
-"""Which section of the new run stands against which of the old, and why two runs may not be comparable at all."""
+"""Match the new run's sections with the old run's, or say why the runs cannot be compared."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,8 +16,8 @@ from empathometer.report import wording
 from empathometer.results import Section, Unit
 
 
-class Side(NamedTuple):
-    """`non_answers` holds each item's share of them, failed questions included."""
+class RunSection(NamedTuple):
+    """A section of either run. `non_answers` is each item's share of non-answers, failed questions included."""
 
     section: Section
     non_answers: dict[str, Unit]
@@ -33,51 +33,51 @@ class Side(NamedTuple):
 class Run:
     folder: Path
     lineage: str | None
-    sides: Sequence[Side]
+    entries: Sequence[RunSection]
 
     @classmethod
     def read(cls, folder: Path) -> "Run":
         with run_folder.reading(folder) as saved:
-            sides = [
-                _side(section, [answer for answer in answers_of(saved, plan) if answer.role == "subject"])
+            entries = [
+                _with_non_answers(section, [answer for answer in answers_of(saved, plan) if answer.role == "subject"])
                 for plan, section in sections.of_folder(saved).items()
                 if not (section.skipped or section.record.people or section.card.name in measures.JUDGE_CHECKS)
             ]
             lineage = saved.lineage()
-        if not sides:
+        if not entries:
             raise InputError(f"{folder} holds no model's scores.")
-        if unfinished := next((side for side in sides if not side.section.finished), None):
+        if unfinished := next((entry for entry in entries if not entry.section.finished), None):
             raise InputError(
                 f"{folder} is unfinished ({unfinished.name}). Run its command again with --reuse, then compare."
             )
-        return cls(folder, lineage, sides)
+        return cls(folder, lineage, entries)
 
     @property
     def models(self) -> set[str]:
-        return {side.section.model for side in self.sides}
+        return {entry.section.model for entry in self.entries}
 
 
-def _side(section: Section, answers: Sequence[Answer]) -> Side:
+def _with_non_answers(section: Section, answers: Sequence[Answer]) -> RunSection:
     non_answers = {
         item: Unit(given[0].cluster, sum(not answer.answered for answer in given) / len(given))
         for item, given in grouped(answers, lambda answer: answer.item).items()
     }
-    return Side(section, non_answers)
+    return RunSection(section, non_answers)
 
 
-def pairs(old: Run, new: Run) -> tuple[list[tuple[Side, Side]], list[tuple[Run, Side]]]:
-    """The pairs, and what has no partner."""
+def pairs(old: Run, new: Run) -> tuple[list[tuple[RunSection, RunSection]], list[tuple[Run, RunSection]]]:
+    """The (old, new) pairs, and the sections that have no partner."""
     by_name = len(old.models) > 1 or len(new.models) > 1
 
-    def part(side: Side) -> str:
-        return repr([side.section.card.name, _settings(side.section, ("facet",))])
+    def part(entry: RunSection) -> str:
+        return repr([entry.section.card.name, _settings(entry.section, ("facet",))])
 
-    def topic(side: Side) -> tuple[object, ...]:
-        return side.section.model if by_name else None, part(side)
+    def topic(entry: RunSection) -> tuple[object, ...]:
+        return entry.section.model if by_name else None, part(entry)
 
     found = []
-    for each in dict.fromkeys(map(topic, new.sides)):
-        found += _matched(*([side for side in run.sides if topic(side) == each] for run in (old, new)))
+    for each in dict.fromkeys(map(topic, new.entries)):
+        found += _matched(*([entry for entry in run.entries if topic(entry) == each] for run in (old, new)))
     for before, after in found:
         if reason := _incomparable(before.section, after.section, same_folder=old.lineage == new.lineage):
             raise InputError(f"The runs are not comparable on {after.section.card.name}: {reason}")
@@ -85,46 +85,41 @@ def pairs(old: Run, new: Run) -> tuple[list[tuple[Side, Side]], list[tuple[Run, 
         shared = "model by name and no measure" if by_name else "measure"
         raise InputError(f"The runs are not comparable: they share no {shared} under one condition, so no items.")
 
-    used = {id(side) for pair in found for side in pair}
-    olds, news = ([side for side in run.sides if id(side) not in used] for run in (old, new))
+    used = {id(entry) for pair in found for entry in pair}
+    olds, news = ([entry for entry in run.entries if id(entry) not in used] for run in (old, new))
     for before, after in product(olds, news):
         if part(before) == part(after):  # One has taken the other's place, and must not slip through untested.
             raise InputError(
                 f"The runs are not comparable: only {old.folder} has {before.name}, and only {new.folder} has "
                 f"{after.name}. Keep the models' labels, and change one system prompt at a time."
             )
-    return found, [*((old, side) for side in olds), *((new, side) for side in news)]
+    return found, [*((old, entry) for entry in olds), *((new, entry) for entry in news)]
 
 
-def _matched(olds: Sequence[Side], news: Sequence[Side]) -> list[tuple[Side, Side]]:
-    """Equal conditions pair first. What is then left alone on each side pairs too: the change may be the release."""
-    if len(olds) == 1:
-        return [(olds[0], new) for new in _nearest(olds[0], news)]
-    found: list[tuple[Side, Side]] = []
+def _matched(olds: Sequence[RunSection], news: Sequence[RunSection]) -> list[tuple[RunSection, RunSection]]:
+    """Equal conditions pair first. If one is then left in each run, those pair too: the change may be under test."""
+    if len(olds) == 1:  # It pairs with each new one that has its settings. If none has, the pair is refused later.
+        nearest = [new for new in news if _setup(new.section)[0] == _setup(olds[0].section)[0]] or news
+        return [(olds[0], new) for new in nearest]
+    found: list[tuple[RunSection, RunSection]] = []
     for depth in (3, 2, 1, 0):
-        used = {id(side) for pair in found for side in pair}
-        left = [[side for side in sides if id(side) not in used] for sides in (olds, news)]
+        used = {id(entry) for pair in found for entry in pair}
+        left = [[entry for entry in entries if id(entry) not in used] for entries in (olds, news)]
         for new in left[1]:
-            partners, rivals = (
-                [s for s in each if _manner(s.section)[:depth] == _manner(new.section)[:depth]] for each in left
-            )
+            wanted = _setup(new.section)[:depth]
+            partners, rivals = ([entry for entry in each if _setup(entry.section)[:depth] == wanted] for each in left)
             if len(partners) == len(rivals) == 1:
                 found.append((partners[0], new))
     return found
 
 
-def _nearest(old: Side, news: Sequence[Side]) -> Sequence[Side]:
-    """A lone old side stands against every new one with its settings, or else against all, so that one is refused."""
-    return [new for new in news if _manner(new.section)[0] == _manner(old.section)[0]] or news
-
-
-def _manner(section: Section) -> tuple[object, ...]:
+def _setup(section: Section) -> tuple[object, ...]:
     asked = {key: value for key, value in section.condition.items() if key not in section.record.settings}
     return _settings(section, ("condition", "fixed")), asked, section.readout
 
 
 def _settings(section: Section, effects: Sequence[str]) -> dict[str, Any]:
-    """A file stands for its content, as two checkouts give it two paths."""
+    """The settings with these effects. A file's checksum replaces its path, which differs between checkouts."""
     settings, files = section.record.settings, section.record.files
     known = measures.saved(section.card.name, settings).settings
     return {
@@ -137,9 +132,8 @@ def _settings(section: Section, effects: Sequence[str]) -> dict[str, Any]:
 def _incomparable(old: Section, new: Section, *, same_folder: bool) -> str | None:
     if old.readout != new.readout:
         return f"one has the {old.readout} readout and the other {new.readout}. Run both with --readout text."
-    for role in sorted(
-        {*old.record.identities, *new.record.identities} - {"subject"}, key=lambda role: role != "judge"
-    ):
+    roles = {*old.record.identities, *new.record.identities} - {"subject"}
+    for role in sorted(roles, key=lambda role: (role != "judge", role)):
         if old.record.identities.get(role) != new.record.identities.get(role):
             both = "; ".join(str(section.record.identities.get(role, "none")) for section in (old, new))
             return f"they have another {wording.role(role)} ({both}). Use one."

@@ -1,11 +1,12 @@
 """The outcome of `compare`, as data, as text, as JSON and as Markdown."""
 
-import io
 import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
+
+from rich.console import Console
 
 from empathometer.report import data, terminal, wording
 from empathometer.results import Comparison, Score
@@ -40,11 +41,11 @@ class Check:
     n: int
     outcome: Outcome
     reason: str
-    items_needed: int | None
+    items_needed: int | None = None
     smallest_loss: float | None = None
 
     @property
-    def blind_share(self) -> float:
+    def undetectable_share(self) -> float:
         """The share of its scale that could have been lost unseen."""
         return self.smallest_loss / self.scale[1] if self.smallest_loss and self.scale else 0
 
@@ -92,19 +93,19 @@ class Verdict:
         return "\n\n".join([*parts, *map(_escaped, self.notes), f"{METHOD} {wording.SCOPE}"]) + "\n"
 
     def __repr__(self) -> str:
-        text = io.StringIO()
-        out = terminal.console(text)
+        return terminal.captured(self._show)
+
+    def _show(self, out: Console) -> None:
         out.print(terminal.safe(self._headline()), "", sep="\n", soft_wrap=True)
         if self.checks:
             out.print(terminal.table(COLUMNS, map(self._row, self.checks), figures=COLUMNS[2:6]), "", METHOD, sep="\n")
         for line in self.notes:
             out.print(terminal.safe(line))
-        return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
 
     def _headline(self) -> str:
         count, every = sum(check.outcome == self.outcome for check in self.checks), len(self.checks)
-        weakest = max(self.checks, key=lambda check: (check.score != "non-answers", check.blind_share))
-        if self.outcome == "pass" and weakest.blind_share > LITTLE_EVIDENCE:
+        weakest = max(self.checks, key=lambda check: (check.score != "non-answers", check.undetectable_share))
+        if self.outcome == "pass" and weakest.undetectable_share > LITTLE_EVIDENCE:
             loss = wording.number(weakest.smallest_loss, weakest.scale).lstrip("+")
             name = " ".join(filter(None, (weakest.measure, weakest.score)))
             return f"Pass, on little evidence: the smallest loss that it could have seen in {name} is {loss}."

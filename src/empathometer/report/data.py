@@ -4,8 +4,11 @@ import csv
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
+from os import PathLike
+from pathlib import Path
 from typing import Any, TextIO
 
+from empathometer.errors import InputError
 from empathometer.results import Findings, HeatMap, Score, Section
 
 FORMAT = 1
@@ -47,6 +50,13 @@ def as_json(findings: Findings) -> str:
 
 def flat_scores(findings: Findings) -> list[dict[str, Any]]:
     return [score_fields(score) | dict(score.replies) for score in findings.scores]
+
+
+def write_text(path: str | PathLike[str], text: str) -> None:
+    try:
+        Path(path).write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
 
 
 def write_jsonl(rows: Iterable[Mapping[str, Any]], file: TextIO) -> None:

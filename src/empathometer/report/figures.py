@@ -13,9 +13,10 @@ from empathometer.results import HeatMap, Score
 COLOURS = ("#0072b2", "#009e73", "#a6508a", "#3d9bd3", "#1c2430")
 PEOPLE = "#d55e00"
 PALE, DEEP = (244, 248, 252), (8, 69, 128)  # A ramp of lightness survives grey print and any colour blindness.
-WIDTH, GUTTER = 340, 22  # A panel fits a phone.
-LINE, LABEL = 13, 22  # A line's height in pixels, and a label's letters a line.
-VALUES = 58  # Pixels for the figure at the end of a row.
+WIDTH, GUTTER = 340, 22  # Sizes are in pixels. A panel fits a phone.
+LINE_HEIGHT = 13
+MAX_LABEL_CHARACTERS = 22  # On one line.
+VALUE_WIDTH = 58  # For the figure at the end of a row.
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ def axis(score: Score, peers: Iterable[Score]) -> Axis:
     scales = list(score.scale or ())
     if scales and score.direction != "nearer zero is better":
         return Axis(min(scales + ends), max(scales + ends))
-    least = min(1, max(scales) / 10) if scales else 1  # So that a trifle does not look large.
+    least = min(1, max(scales) / 10) if scales else 1  # So that a tiny difference does not look large.
     reach = 2 * _round_up(max([least, *map(abs, ends)]) / 2)
     return Axis(-reach, reach)
 
@@ -87,7 +88,7 @@ class Panel:
         return self.bottom + 24
 
     def x(self, value: float) -> float:
-        return round(self.left + self.axis.at(value) * (WIDTH - VALUES - self.left), 1)
+        return round(self.left + self.axis.at(value) * (WIDTH - VALUE_WIDTH - self.left), 1)
 
 
 class Mark(NamedTuple):
@@ -108,18 +109,18 @@ def _width(text: str) -> float:
 
 
 def margin(labels: Iterable[str]) -> float:
-    """The room that all these labels need, so that a figure's panels line up."""
+    """The width that all these labels need, so that a figure's panels line up."""
     widths = (_width(line) for label in set(labels) for line in _lines(label))
     return round(min(max(widths, default=0), WIDTH / 2) + 16)
 
 
 def panel(title: str, subtitle: str, marks: Sequence[Mark], scale: Axis, left: float) -> Panel:
     heading, below = textwrap.wrap(title, 44), textwrap.wrap(subtitle, 58)
-    top, rows = 15 * len(heading) + LINE * len(below) + 8.0, []
+    top, rows = 15 * len(heading) + LINE_HEIGHT * len(below) + 8.0, []
     for label, score, colour in marks:
         lines = _lines(label) or [""]
         floor = 0 if score.direction == "nearer zero is better" or not score.scale else score.traits.chance
-        rows.append(Row(lines, top, LINE * len(lines) + 6, score, colour, floor, colour == PEOPLE))
+        rows.append(Row(lines, top, LINE_HEIGHT * len(lines) + 6, score, colour, floor, colour == PEOPLE))
         top += rows[-1].height
     return Panel(heading, below, scale, rows, left)
 
@@ -159,24 +160,19 @@ class Figure:
         return placed, y
 
 
-@dataclass(frozen=True)
-class Shading:
-    low: float
-    high: float
-
-    def strength(self, value: float) -> float:
-        return (value - self.low) / (self.high - self.low)
+class Shading(Axis):
+    """A heat map's colour scale."""
 
     def colour(self, value: float) -> str:
-        mixed = (round(a + (b - a) * self.strength(value)) for a, b in zip(PALE, DEEP, strict=True))
+        mixed = (round(a + (b - a) * self.at(value)) for a, b in zip(PALE, DEEP, strict=True))
         return "#" + "".join(f"{part:02x}" for part in mixed)
 
     def ink(self, value: float) -> str:
-        return "#fff" if self.strength(value) > 0.68 else "#000"
+        return "#fff" if self.at(value) > 0.68 else "#000"
 
 
 def shading(heat: HeatMap) -> Shading:
-    """Ratings are shaded over at least two points, so that a trifle does not look large."""
+    """Ratings are shaded over at least two points, so that a tiny difference does not look large."""
     values = [cell for row in heat.cells for cell in row if cell is not None]
     if heat.kind == "shares" or not values:
         return Shading(0, 1)
@@ -192,4 +188,6 @@ def heat_cell(heat: HeatMap, value: float | None) -> str:
 
 def _lines(label: str) -> list[str]:
     """A long facet such as family/task breaks after its slash, and not within a word."""
-    return textwrap.wrap(label if len(label) <= LABEL else label.replace("/", "/ "), LABEL)
+    return textwrap.wrap(
+        label if len(label) <= MAX_LABEL_CHARACTERS else label.replace("/", "/ "), MAX_LABEL_CHARACTERS
+    )

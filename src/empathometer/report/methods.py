@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 
+from empathometer.measures.common.scoring import grouped
 from empathometer.records import ASSESSOR, Identity
 from empathometer.report import privacy, wording
 from empathometer.report.naming import Names
@@ -18,7 +19,7 @@ SCORING = (
     f"rested on under {MIN_COVERAGE:.0%} of its questions was not compared. Intervals are 95%, and treat items that "
     "share a scenario, text or event as one cluster; a questionnaire's is over administrations."
 )
-QUOTED = 300  # Characters of a system prompt.
+MAX_PROMPT_CHARACTERS = 300  # Quoted from a system prompt.
 
 
 def _distinct(texts: Iterable[str]) -> list[str]:
@@ -30,7 +31,7 @@ def versions(sections: Sequence[Section]) -> str:
 
 
 def paragraph(sections: Sequence[Section], names: Names, most: int) -> str:
-    """A list of more than `most` models or manners is cut short."""
+    """A list of more than `most` models or settings is cut short."""
     asked = [section for section in sections if section.started and not section.skipped]
     runs = [section for section in asked if section.model not in names.people]
     if not runs:
@@ -38,24 +39,22 @@ def paragraph(sections: Sequence[Section], names: Names, most: int) -> str:
     days = sorted({section.started[:10] for section in runs})
     when = f"on {days[0]}" if len(days) == 1 else f"from {days[0]} to {days[-1]}"
     subjects = _distinct(text for _, text in _described(runs, "subject"))
-    measures: dict[str, list[Section]] = {}
-    for section in runs:
-        measures.setdefault(section.card.name, []).append(section)
+    measures = grouped(runs, lambda section: section.card.name)
     systems = list(names.systems.items())[:most]
     probes = _distinct(
         each.score for run in runs for each in run.scores if each.traits.is_probe and each.value is not None
     )
-    shared = _shared([_manner(section, names) for section in runs])
+    shared = _shared([_settings(section, names) for section in runs])
     described = [_measure(own, shared, names, most) for own in measures.values()]
     sentences = [
         f"We evaluated {wording.listed(subjects, most)} with empathometer {versions(runs)}, in runs begun {when}.",
         f"The {'measure was' if len(described) == 1 else 'measures were'} {wording.listed(described)}.",
         f"Every run used {wording.listed(shared)}." if shared else "",
         "Other settings were at their defaults.",
-        *_others(runs, most),
+        *_roles_and_limits(runs, most),
         *_people(asked, names),
         *(READOUTS.get(readout, "") for readout in _distinct(section.readout for section in runs)),
-        *(f"{name.capitalize()} was “{wording.short(text, QUOTED)}”." for text, name in systems),
+        *(f"{name.capitalize()} was “{wording.short(text, MAX_PROMPT_CHARACTERS)}”." for text, name in systems),
         f"Validity was probed by {wording.listed(probes)}." if probes else "",
         SCORING,
         *_data(runs),
@@ -80,47 +79,48 @@ def _model(section: Section, role: str) -> str:
     if identity.function:
         return f"{label} (a Python function)"
     name, size, local = identity.model or label, facts.get("parameters"), identity.model == privacy.LOCAL_MODEL
-    said = [
+    version_word = "a local folder with fingerprint" if local else "revision"
+    parts = [
         f"labelled {label}" if label != name and not local else "",
-        identity.revision and f"{'a local folder with fingerprint' if local else 'revision'} {identity.revision}",
+        f"{version_word} {identity.revision}" if identity.revision else "",
         (f"{size / 1e9:.3g} billion" if size >= 1e9 else f"{size / 1e6:.3g} million") + " parameters" if size else "",
         " on ".join(filter(None, (identity.dtype, facts.get("device")))),
         *(f"{library} {version}" for library, version in facts.get("libraries", {}).items()),
-        identity.address and f"served at {identity.address}",
+        f"served at {identity.address}" if identity.address else "",
         *(f"{key} {value}" for key, value in identity.options.items()),
     ]
-    return f"{label if local else name} ({', '.join(filter(None, said))})"
+    return f"{label if local else name} ({', '.join(filter(None, parts))})"
 
 
-def _shared(manners: Sequence[Sequence[str]]) -> list[str]:
-    return [phrase for phrase in manners[0] if all(phrase in manner for manner in manners)]
+def _shared(settings: Sequence[Sequence[str]]) -> list[str]:
+    return [phrase for phrase in settings[0] if all(phrase in phrases for phrases in settings)]
 
 
-def _measure(runs: Sequence[Section], told: Sequence[str], names: Names, most: int) -> str:
-    """What is true of all its runs and not yet `told`, and then each way in which they differ."""
-    card, manners = runs[0].card, [_manner(section, names) for section in runs]
-    shared = _shared(manners)
+def _measure(runs: Sequence[Section], stated: Sequence[str], names: Names, most: int) -> str:
+    """Describe a measure: the settings of all its runs, less those already `stated`, then how its runs differ."""
+    card, settings = runs[0].card, [_settings(section, names) for section in runs]
+    shared = _shared(settings)
     ways: dict[str, list[Section]] = {}
-    for section, manner in zip(runs, manners, strict=True):
-        ways.setdefault(", ".join(phrase for phrase in manner if phrase not in shared), []).append(section)
+    for section, phrases in zip(runs, settings, strict=True):
+        ways.setdefault(", ".join(phrase for phrase in phrases if phrase not in shared), []).append(section)
 
-    def takers(some: Sequence[Section], everyone: int) -> str:
+    def for_models(some: Sequence[Section], everyone: int) -> str:
         models = _distinct(names.models[section.model] for section in some)
         return f" for {wording.listed(models, most)}" if len(models) < everyone else ""
 
     everyone = len({section.model for section in runs})
-    variants = [f"{way or 'the default'}{takers(some, everyone)}" for way, some in ways.items()]
+    variants = [f"{way or 'the default'}{for_models(some, everyone)}" for way, some in ways.items()]
     replies = _range([section.own_replies for section in runs], "reply", "replies")
     replies += " to " + _range([section.items for section in runs], "item", "items")
     citations = [f"{work.cited_as} {work.year}" for work in card.references]
-    said = [
+    parts = [
         *(["empathometer's own measure"] if card.designed_here else citations),
         "version " + wording.listed(_distinct(str(section.record.measure_version) for section in runs)),
-        ", ".join(phrase for phrase in shared if phrase not in told),
+        ", ".join(phrase for phrase in shared if phrase not in stated),
         f"run with {wording.listed([f'[{each}]' for each in variants], most)}" if len(ways) > 1 else "",
-        replies + (" a run" if len(runs) > 1 else "") + takers(runs, len(names.models) - len(names.people)),
+        replies + (" a run" if len(runs) > 1 else "") + for_models(runs, len(names.models) - len(names.people)),
     ]
-    return f"{card.name} ({'; '.join(filter(None, said))})"
+    return f"{card.name} ({'; '.join(filter(None, parts))})"
 
 
 def _range(counts: Sequence[int], one: str, many: str) -> str:
@@ -128,17 +128,17 @@ def _range(counts: Sequence[int], one: str, many: str) -> str:
     return f"{min(counts):,}–{largest}" if min(counts) < max(counts) else largest
 
 
-def _manner(section: Section, names: Names) -> list[str]:
-    record, departures = section.record, {**section.choices, **section.condition}
-    said = [
+def _settings(section: Section, names: Names) -> list[str]:
+    record, non_default = section.record, {**section.choices, **section.condition}
+    parts = [
         f"the {section.readout} readout",
-        *(names.condition({key: value}) for key, value in departures.items() if key != "temperature"),
+        *(names.condition({key: value}) for key, value in non_default.items() if key != "temperature"),
         f"a limit of {wording.count(record.limit, 'unit')}" if record.limit and section.takes_limit else "",
         f"{record.repeats} repeats" if record.repeats > 1 else "",
         _temperature(section),
         f"seed {record.seed}",
     ]
-    return list(filter(None, said))
+    return list(filter(None, parts))
 
 
 def _is_sampled(section: Section) -> bool:
@@ -151,7 +151,7 @@ def _temperature(section: Section) -> str:
     return f"temperature {section.record.temperature:g}" if section.sent_temperature else "the model's own sampling"
 
 
-def _others(runs: Sequence[Section], most: int) -> Iterator[str]:
+def _roles_and_limits(runs: Sequence[Section], most: int) -> Iterator[str]:
     jobs = {"judge": "Open answers were graded by"} | {role: job for run in runs for role, job in run.jobs.items()}
     for role, job in jobs.items():
         used = [section for section in runs if role != "judge" or "scored_by" not in section.condition]
@@ -169,10 +169,7 @@ def _others(runs: Sequence[Section], most: int) -> Iterator[str]:
 
 def _people(sections: Sequence[Section], names: Names) -> Iterator[str]:
     for section in (section for section in sections if section.model in names.people):
-        group, size = (
-            section.model.removeprefix("people: "),
-            wording.count(section.record.people, "person", "people"),
-        )
+        group, size = section.model.removeprefix("people: "), wording.count(section.record.people, "person", "people")
         yield f"The answers of {size} ({group}) to {section.card.name} were scored by the same key."
 
 

@@ -8,9 +8,9 @@ from typing import Any
 from empathometer.report import wording
 from empathometer.results import Comparison, Score, Section, with_trick
 
-LONGEST = 48
+MAX_CHARACTERS = 48
 PROVIDERS = "hf|openai|anthropic|azure|gemini|ollama|openrouter"
-EVERYWHERE = ("system", "reason")  # Conditions that are named on every measure, if they vary on any.
+GLOBAL_CONDITIONS = ("system", "reason")  # Conditions that are named on every measure, if they vary on any.
 
 
 def _distinct(names: Mapping[str, str]) -> dict[str, str]:
@@ -29,9 +29,8 @@ def _models(labels: Iterable[str]) -> dict[str, str]:
         name, bracket, folder = label.partition(" (")
         tails[label] = re.sub(rf"^(?:{PROVIDERS})/(?:.*/)?(?=.)", "", name).removesuffix("-Instruct") + bracket + folder
     uses = Counter(tails.values())
-    return _distinct(
-        {label: wording.short(tail if tail and uses[tail] == 1 else label, LONGEST) for label, tail in tails.items()}
-    )
+    chosen = {label: tail if tail and uses[tail] == 1 else label for label, tail in tails.items()}
+    return _distinct({label: wording.short(name, MAX_CHARACTERS) for label, name in chosen.items()})
 
 
 class Names:
@@ -45,17 +44,16 @@ class Names:
         self.systems = {text: f"system prompt {number}" for number, text in enumerate(systems, start=1)}
 
         asked = [section for section in sections if section.model not in self.people]
-        self._values = _distinct(
-            {str(value): wording.short(str(value), LONGEST) for each in asked for value in each.condition.values()}
-        )
-        manners: defaultdict[str, list[Mapping[str, Any]]] = defaultdict(list)
+        values = (str(value) for each in asked for value in each.condition.values())
+        self._values = _distinct({value: wording.short(value, MAX_CHARACTERS) for value in values})
+        conditions: defaultdict[str, list[Mapping[str, Any]]] = defaultdict(list)
         for section in asked:
-            manners[section.card.name].append({**section.condition, "readout": section.readout})
+            conditions[section.card.name].append({**section.condition, "readout": section.readout})
         self._tricks = {
             (each.card.name, each.model, repr(each.condition), each.readout): each.trick for each in asked if each.trick
         }
-        everywhere = _varying([section.condition for section in asked]) & set(EVERYWHERE)
-        self._varying = {measure: _varying(each) | everywhere for measure, each in manners.items()}
+        everywhere = _varying([section.condition for section in asked]) & set(GLOBAL_CONDITIONS)
+        self._varying = {measure: _varying(each) | everywhere for measure, each in conditions.items()}
 
     def run(self, run: Section | Score) -> str:
         measure = run.card.name if isinstance(run, Section) else run.measure
@@ -65,12 +63,12 @@ class Names:
         """Sections that differ only in the part of the measure that they cover are told apart by it."""
         return f"{self.run(section)}: {section.part}" if section.part else self.run(section)
 
-    def sides(self, pair: Comparison) -> tuple[str, str]:
+    def both(self, pair: Comparison) -> tuple[str, str]:
         a, b = (pair.a, pair.a_condition), (pair.b, pair.b_condition)
         return self._name(pair.measure, *a, pair.readout), self._name(pair.measure, *b, pair.readout)
 
     def condition(self, condition: Mapping[str, Any]) -> str:
-        return ", ".join(self._departure(key, value) for key, value in condition.items() if value)
+        return ", ".join(self._setting(key, value) for key, value in condition.items() if value)
 
     def _name(self, measure: str, model: str, condition: Mapping[str, Any], readout: str) -> str:
         varying = () if model in self.people else self._varying.get(measure, ())
@@ -78,7 +76,7 @@ class Names:
         name = ", ".join(filter(None, (self.models.get(model, model), self.condition(apart))))
         return with_trick(name, self._tricks.get((measure, model, repr(condition), readout)))
 
-    def _departure(self, key: str, value: Any) -> str:
+    def _setting(self, key: str, value: Any) -> str:
         if key == "system":
             return self.systems.get(value, "a system prompt")
         if key == "readout":
@@ -89,6 +87,6 @@ class Names:
         return "reasoning" if key == "reason" else f"{key}={shown}"
 
 
-def _varying(manners: Sequence[Mapping[str, Any]]) -> set[str]:
-    keys = {key for manner in manners for key in manner}
-    return {key for key in keys if len({repr(manner.get(key)) for manner in manners}) > 1}
+def _varying(conditions: Sequence[Mapping[str, Any]]) -> set[str]:
+    keys = {key for condition in conditions for key in condition}
+    return {key for key in keys if len({repr(condition.get(key)) for condition in conditions}) > 1}

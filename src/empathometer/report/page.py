@@ -17,8 +17,8 @@ from empathometer.report.data import record_fields
 from empathometer.report.naming import Names
 from empathometer.results import Excerpt, Findings, HeatMap, Section
 
-LARGEST, LARGEST_FRAMED = 9_500_000, 2_000_000  # Bytes.
-LEAST_SHARE = 1e-4  # By then the page holds one run of one measure.
+MAX_BYTES, MAX_FRAMED_BYTES = 9_500_000, 2_000_000
+MIN_SHARE = 1e-4  # By then the page holds one run of one measure.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")  # XML has no place for them.
 
 
@@ -26,22 +26,16 @@ def _printable(text: str) -> str:
     return _UNPRINTABLE.sub("\ufffd", text)
 
 
-def _address(content: str, kind: str) -> str:
+def _data_url(content: str, kind: str) -> str:
     return f"data:{kind};charset=utf-8;base64,{base64.b64encode(_printable(content).encode()).decode()}"
 
 
 @cache
 def _environment() -> jinja2.Environment:
     environment = templating.for_package(__package__)
-    environment.globals.update(
-        wording=wording,
-        figures=figures,
-        tables=tables,
-        methods=methods,
-        references=references,
-        record_fields=record_fields,
-    )
-    environment.filters.update(address=_address, slug=lambda text: "-".join(re.findall(r"\w+", text.lower()))[:80])
+    environment.globals.update(wording=wording, figures=figures, tables=tables, methods=methods, references=references)
+    environment.globals["record_fields"] = record_fields
+    environment.filters.update(address=_data_url, slug=lambda text: "-".join(re.findall(r"\w+", text.lower()))[:80])
     environment.tests["heat_map"] = lambda view: isinstance(view, HeatMap)
     return environment
 
@@ -57,22 +51,21 @@ def _inline(name: str) -> tuple[Markup, str]:
     return Markup(text), f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
 
 
-class _Shelf:
+class _ExcerptBudget:
     """Shares out the bytes for excerpts among the runs. What one leaves goes to those after it."""
 
     def __init__(self, size: int, runs: int) -> None:
         self._size, self._runs = size, runs
 
-    def fill(self, section: Section, draw: Callable[[Excerpt], str]) -> list[tuple[Excerpt, str]]:
-        return list(self._fitting(section, draw, self._size // max(self._runs, 1)))
-
-    def _fitting(self, section: Section, draw: Callable[[Excerpt], str], room: int) -> Iterator[tuple[Excerpt, str]]:
+    def fit(self, section: Section, draw: Callable[[Excerpt], str]) -> Iterator[tuple[Excerpt, str]]:
+        """The section's first excerpts that fit its share, each with its HTML."""
+        left = self._size // max(self._runs, 1)
         self._runs -= 1
         for excerpt in section.excerpts:
             size = len((drawn := draw(excerpt)).encode(errors="replace"))
-            if size > room:
+            if size > left:
                 return
-            room, self._size = room - size, self._size - size
+            left, self._size = left - size, self._size - size
             yield excerpt, drawn
 
 
@@ -91,15 +84,14 @@ def render(findings: Findings, *, framed: bool = False) -> str:
         "policy": f"default-src 'none'; style-src {style_hash}; script-src {script_hash}; img-src data:; "
         "form-action 'none'" + ("" if framed else "; base-uri 'none'"),
     }
-    largest, room = (LARGEST_FRAMED, PageLimits(0.2)) if framed else (LARGEST, PageLimits())
+    max_bytes, limits = (MAX_FRAMED_BYTES, PageLimits(0.2)) if framed else (MAX_BYTES, PageLimits())
+    template = _environment().get_template("report.html")
     while True:
-        contents = Contents(findings, names, room)
-        listed = sum(bool(each.excerpts) for chapter in contents.chapters for each in chapter.sections[: room.runs])
-        shelf = _Shelf(room.excerpt_bytes, listed)
-        page = _printable(
-            _environment().get_template("report.html").render(**fixed, contents=contents, room=room, shelf=shelf)
-        )
+        contents = Contents(findings, names, limits)
+        listed = sum(bool(each.excerpts) for chapter in contents.chapters for each in chapter.sections[: limits.runs])
+        budget = _ExcerptBudget(limits.excerpt_bytes, listed)
+        page = _printable(template.render(**fixed, contents=contents, limits=limits, excerpt_budget=budget))
         size = len(page.encode())
-        if size <= largest or room.share < LEAST_SHARE:
+        if size <= max_bytes or limits.share < MIN_SHARE:
             return page
-        room = PageLimits(room.share * min(0.7, largest / size))
+        limits = PageLimits(limits.share * min(0.7, max_bytes / size))

@@ -1,4 +1,4 @@
-"""Findings without what tells of the user's machine and network: folders become "…", and addresses numbers."""
+"""Redact what findings reveal of the user's machine: folders become "…", and private addresses a placeholder."""
 
 import re
 from collections import Counter
@@ -36,22 +36,22 @@ _UNTOUCHED = ("card", "units", "details", "item_scores", "checksums", "cells", "
 def shareable(findings: Findings) -> Findings:
     sections = [_without_quotes(section) for section in findings.sections]
     whole = Findings(sections, findings.comparisons, findings.notes, findings.views)
-    hidden: Findings = _Hider(sections).hide(whole)
-    return hidden
+    redacted: Findings = _Redactor(sections).redact(whole)
+    return redacted
 
 
 def _without_quotes(section: Section) -> Section:
     if not section.withheld:
         return section
     views = [view for view in section.views if not getattr(view, "quotes", False)]
-    complaints = any(score.replies.get("failed") or score.replies.get("refused") for score in section.scores)
-    if section.notes and (complaints or not section.finished):
+    has_errors = any(score.replies.get("failed") or score.replies.get("refused") for score in section.scores)
+    if section.notes and (has_errors or not section.finished):
         return replace(section, views=views, notes=["The back end's messages are left out, as they can quote items."])
     return replace(section, views=views)
 
 
 def _paths(section: Section) -> Iterator[str]:
-    """The record shows where these end, spaces and all, which no pattern could."""
+    """Text that may be a path. It is taken from the record, as no pattern can tell where one with spaces ends."""
     record = section.record
     yield from (value for key, value in record.settings.items() if key not in section.jobs and isinstance(value, str))
     yield section.model.removeprefix(record.model).removeprefix(" (").removesuffix(")")
@@ -65,8 +65,8 @@ def _is_local(model: str) -> bool:
     return bool(re.match(f"hf/{_ROOT}", model))
 
 
-class _Hider:
-    """Two places never get the same stand-in, or two models would look like one.
+class _Redactor:
+    """Replaces paths and addresses. No two get the same placeholder, or two models would look like one.
 
     A back end's message keeps no address but a provider's. Elsewhere a public link, such as a helpline's, stays.
     """
@@ -80,11 +80,11 @@ class _Hider:
         known = [re.escape(place) for place in sorted(paths | self._hosts, key=len, reverse=True)]
         self._paths = paths
         self._places = re.compile("|".join([_ADDRESS, *known, f"(?P<path>{_PATH})", _HOST]))
-        self._stand_ins: dict[str, str] = {}
+        self._placeholders: dict[str, str] = {}
         self._uses: Counter[str] = Counter()
-        self._text = cache(self._hidden_text)
+        self._text = cache(self._redact_text)
 
-    def hide(self, value: Any) -> Any:
+    def redact(self, value: Any) -> Any:
         if isinstance(value, str):
             return self._text(value, True)
         if isinstance(value, Section):
@@ -96,18 +96,18 @@ class _Hider:
         if isinstance(value, Mapping):
             if "revision" in value and _is_local(value.get("model", "")):
                 value = {**value, "model": LOCAL_MODEL}
-            return {self.hide(key): self.hide(each) for key, each in value.items()}
+            return {self.redact(key): self.redact(each) for key, each in value.items()}
         if isinstance(value, Line):
-            return value._replace(text=self.hide(value.text))
+            return value._replace(text=self.redact(value.text))
         if isinstance(value, list | tuple):
-            return (list if isinstance(value, list) else tuple)(map(self.hide, value))
+            return (list if isinstance(value, list) else tuple)(map(self.redact, value))
         if is_dataclass(value) and not isinstance(value, type):
             names = (field.name for field in fields(value) if field.name not in _UNTOUCHED)
-            return replace(value, **{name: self.hide(getattr(value, name)) for name in names})
+            return replace(value, **{name: self.redact(getattr(value, name)) for name in names})
         return value
 
-    def _hidden_text(self, text: str, keep_public_links: bool) -> str:
-        def stand_in(match: re.Match[str]) -> str:
+    def _redact_text(self, text: str, keep_public_links: bool) -> str:
+        def placeholder(match: re.Match[str]) -> str:
             place = match[0]
             if match["path"] or place in self._paths:
                 return self._numbered(place, "…/" + re.split(r"[\\/]", place.rstrip("\\/"))[-1])
@@ -117,10 +117,10 @@ class _Hider:
             is_public = "://" in place and "." in host and host not in self._hosts and not re.search(f"{_HOST}|@", host)
             return place if is_public and keep_public_links else self._numbered(host, "[private address]")
 
-        return self._places.sub(stand_in, text)
+        return self._places.sub(placeholder, text)
 
     def _numbered(self, place: str, name: str) -> str:
-        if place not in self._stand_ins:
+        if place not in self._placeholders:
             self._uses[name] += 1
-            self._stand_ins[place] = f"{name} #{self._uses[name]}" if self._uses[name] > 1 else name
-        return self._stand_ins[place]
+            self._placeholders[place] = f"{name} #{self._uses[name]}" if self._uses[name] > 1 else name
+        return self._placeholders[place]

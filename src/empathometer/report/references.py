@@ -11,10 +11,8 @@ def bibliography(cards: Iterable[Card], versions: str) -> Iterator[tuple[str, st
     """Each entry as text and as BibTeX. A measure with no references is cited by its card's source."""
     cards = list(cards)
     note = f"Software, version {tables.latex(versions)}"
-    yield (
-        f"empathometer, version {versions}. Software.",
-        _entry("empathometer", key="empathometer", title="{empathometer}", note=note),
-    )
+    own = _entry("empathometer", key="empathometer", title="{empathometer}", note=note)
+    yield f"empathometer, version {versions}. Software.", own
     for work in sorted({work for card in cards for work in card.references}):
         yield str(work), _bibtex(work)
     for number, card in enumerate((card for card in cards if not card.references), start=1):
@@ -24,8 +22,8 @@ def bibliography(cards: Iterable[Card], versions: str) -> Iterator[tuple[str, st
 
 def _bibtex(work: Work) -> str:
     authors = " and ".join(name if name == ET_AL else f"{{{name}}}" for name in work.authors)
-    fields = {"author": authors, "year": str(work.year), "title": work.title and f"{{{work.title}}}"}
-    fields |= {"howpublished": work.venue, "doi": work.doi, "note": work.arxiv and f"arXiv:{work.arxiv}"}
+    fields = {"author": authors, "year": str(work.year), "title": f"{{{work.title}}}" if work.title else ""}
+    fields |= {"howpublished": work.venue, "doi": work.doi, "note": f"arXiv:{work.arxiv}" if work.arxiv else ""}
     return _entry(f"{work.authors[0]}{work.year}", **fields)
 
 

@@ -2,11 +2,11 @@
 
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TextIO
 
 from rich import box
-from rich.console import Console
+from rich.console import Console, JustifyMethod
 from rich.table import Table
 from rich.text import Text
 
@@ -33,9 +33,8 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[object]], *, figures: 
     """The columns of `figures` are set right and never wrap."""
     made = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for column in columns:
-        made.add_column(
-            safe(column), justify="right" if column in figures else "left", no_wrap=column in figures, overflow="fold"
-        )
+        justify: JustifyMethod = "right" if column in figures else "left"
+        made.add_column(safe(column), justify=justify, no_wrap=column in figures, overflow="fold")
     for row in rows:
         made.add_row(*map(safe, row))
     return made
@@ -55,14 +54,9 @@ def show(findings: Findings, out: Console) -> None:
         _model(model, [section for section in findings.sections if section.model == model], out)
     names = Names(findings.sections)
     rows = [
-        (
-            f"{comparison.measure} {wording.name(comparison)}",
-            *names.sides(comparison),
-            wording.number(comparison.difference, comparison.scale, signed=True),
-            wording.interval(comparison.low, comparison.high, comparison.scale, signed=True),
-        )
-        for comparison in findings.comparisons
-        if comparison.headline
+        (f"{pair.measure} {wording.name(pair)}", *names.both(pair), *wording.difference_cells(pair))
+        for pair in findings.comparisons
+        if pair.headline
     ]
     if rows:
         out.print(Text("Paired differences", style="bold"))
@@ -70,7 +64,8 @@ def show(findings: Findings, out: Console) -> None:
         out.print(listing((name, wording.short(text, 80)) for text, name in names.systems.items()), "")
     for view in findings.views:
         out.print(Text(view.title, style="bold"))
-        out.print(table(view.columns, [map(wording.cell, row) for row in view.rows]), safe(view.caption), "", sep="\n")  # type: ignore[misc]
+        cells = [list(map(wording.cell, row)) for row in view.rows]
+        out.print(table(view.columns, cells), safe(view.caption), "", sep="\n")
     for note in findings.notes:
         out.print(safe(note))
 
@@ -85,23 +80,15 @@ def _model(model: str, sections: Sequence[Section], out: Console) -> None:
 
     for section in sections:
         asked = [f"Asked with {wording.condition(section.condition)}."] if section.condition else []
-        asked += [f"Read as {section.readout}."] if section.readout != readouts[0] else []
+        if section.readout != readouts[0]:
+            asked.append(f"Read as {section.readout}.")
         if section.skipped:
             rows.append((section.card.name, "skipped", "", "", "", "", "", marks([f"Skipped: {section.skipped}."])))
             continue
         for score in (score for score in section.scores if score.headline):
-            rows.append(
-                (
-                    score.measure,
-                    wording.name(score),
-                    wording.number(score.value, score.scale) + ("!" if score.flags else " "),
-                    wording.interval(score.low, score.high, score.scale),
-                    "none" if score.people is None else wording.number(score.people, score.scale),
-                    f"{score.n:,}",
-                    wording.non_answers(score),
-                    marks([*asked, *(f"! {flag}" for flag in score.flags), *wording.remarks(score), *section.notes]),
-                )
-            )
+            value = wording.number(score.value, score.scale) + ("!" if score.flags else " ")
+            notes = marks([*asked, *(f"! {flag}" for flag in score.flags), *wording.remarks(score), *section.notes])
+            rows.append((score.measure, wording.name(score), value, *wording.score_cells(score), notes))
     out.print(Text(f"{safe(model)} ({readouts[0]} readout)", style="bold"))
     columns = ("measure", "score", "value", "95% interval", "people", "n", "non-answers", "notes")
     out.print(table(columns, rows, figures=columns[2:6]))
@@ -130,7 +117,8 @@ def show_released(findings: Findings, out: Console) -> None:
     out.print(table(columns, rows, figures=columns[2:6]))
 
 
-def as_text(findings: Findings) -> str:
+def captured(draw: Callable[[Console], None]) -> str:
+    """What `draw` prints, as plain text."""
     text = io.StringIO()
-    show(findings, console(text))
+    draw(console(text))
     return "\n".join(line.rstrip() for line in text.getvalue().splitlines())

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from empathometer.measures.common.scoring import CHANCE
 from empathometer.records import ASSESSOR
 from empathometer.results import Card, Comparison, Excerpt, Score
 
@@ -56,18 +57,18 @@ def listed(names: Sequence[str], most: int | None = None) -> str:
 
 
 def percent(share: float) -> str:
-    """Nearly none is not none, and nearly all is not all."""
+    """A whole percentage that is never rounded to 0% or 100%."""
     whole = f"{share:.0%}"
     return {"0%": "<1%", "100%": ">99%"}.get(whole, whole) if 0 < share < 1 else whole
 
 
 def replies_in(excerpts: Iterable[Excerpt]) -> int:
-    """A reply can be part of two excerpts."""
+    """Count each reply once, although it can be part of two excerpts."""
     return len({exchange.position for excerpt in excerpts for exchange in excerpt.exchanges})
 
 
 def card(shown: Card) -> dict[str, str]:
-    """What a reader is shown of it."""
+    """The fields of a card that a reader is shown."""
     fields = {name: str(value) for name, value in vars(shown).items() if type(value) in (str, int)}
     return fields | ({"references": " ".join(map(str, shown.references))} if shown.references else {})
 
@@ -76,8 +77,8 @@ def role(name: str) -> str:
     return "assessor" if name == ASSESSOR else name
 
 
-def condition(departures: Mapping[str, Any]) -> str:
-    return ", ".join(key if value is True else f"{key}={short(str(value))}" for key, value in departures.items())
+def condition(settings: Mapping[str, Any]) -> str:
+    return ", ".join(key if value is True else f"{key}={short(str(value))}" for key, value in settings.items())
 
 
 def non_answers(score: Score) -> str:
@@ -85,28 +86,38 @@ def non_answers(score: Score) -> str:
     return ", ".join(f"{count:,} {status}" for status, count in counts.items() if count) or "0"
 
 
+def score_cells(score: Score) -> list[str]:
+    """What follows a score's value in a table: its interval, people's figure, n and non-answers."""
+    people = "none" if score.people is None else number(score.people, score.scale)
+    return [interval(score.low, score.high, score.scale), people, f"{score.n:,}", non_answers(score)]
+
+
+def difference_cells(pair: Comparison) -> tuple[str, str]:
+    return number(pair.difference, pair.scale, signed=True), interval(pair.low, pair.high, pair.scale, signed=True)
+
+
 def _p(value: float) -> str:
     return "p < 0.0001" if value < 0.0001 else f"p = {value:.2g}"
 
 
 def remarks(score: Score) -> list[str]:
-    """A score's notes, after what its details say in words."""
-    said = []
+    """A score's rank among people and its standing against chance, in words, followed by its notes."""
+    sentences = []
     if standing := score.details.get("among_people"):
         below, low, high = standing["below"].values()
         around = "" if low is None else f" (95% interval {percent(low)} to {percent(high)})"
         runs = "1 distinct run" if standing["runs"] == 1 else f"{standing['runs']} runs"
         share = percent(below).replace(">", "more than ").replace("<", "less than ")
-        said.append(
+        sentences.append(
             f"Above {share} of {standing['people']:,} people{around}; "
             f"Mann-Whitney U = {standing['u']:g}, {_p(standing['p'])}, on {runs}."
         )
         if standing["sign_p"] is not None:
-            said[-1] += f" Sign test of the people against this total: {_p(standing['sign_p'])}."
-    chance = score.traits.chance
+            sentences[-1] += f" Sign test of the people against this total: {_p(standing['sign_p'])}."
+    chance = score.baselines.get(CHANCE)
     if chance is not None and score.low is not None and score.low <= chance and not score.traits.baselines_tested:
-        said.append(f"Not reliably above chance ({number(chance, score.scale)}).")
-    return [*said, *score.notes]
+        sentences.append(f"Not reliably above chance ({number(chance, score.scale)}).")
+    return [*sentences, *score.notes]
 
 
 def cell(value: Any) -> str:

@@ -1,7 +1,7 @@
 """`--max-cost`: share the money out, so that whatever it pays for is a fair sample.
 
 A larger limit keeps a smaller one's units. So each measure is run to its end at a small limit, judge and all, and then
-at larger ones while the money lasts. The measure that has had least goes next, with all its models and conditions.
+at larger ones while the money lasts. The measure that has cost least goes next, with all its models and conditions.
 """
 
 import json
@@ -15,17 +15,17 @@ from empathometer.runner.ledger import Ledger
 from empathometer.runner.sender import Sender
 from empathometer.store import Store
 
-GROWTH = 3  # A step adds at most this many times the units from which its cost is estimated.
-MARGIN = 2  # A step may cost this many times its estimate before it eats into another measure's share.
+MAX_GROWTH = 3  # A step adds at most this many times the units from which its cost is estimated.
+COST_MARGIN = 2  # A step may cost this many times its estimate before it eats into another measure's share.
 
 
 class _Sample:
-    """A job, and the `units` of it that have replies. It is `whole` if they all have, and `done` once asked whole."""
+    """A job and how many of its `units` have replies. `complete`: all of them have. `done`: this run asked them all."""
 
     def __init__(self, job: Job, store: Store) -> None:
         self.job, self._store = job, store
-        self.units, self.whole, self.done = 0, False, False
-        self._opening, self._listed = job.opening, 0
+        self.units, self.complete, self.done = 0, False, False
+        self._first_round_size, self._listed = job.first_round_size, 0
         self.catch_up()
 
     def grow(self, units: int, sender: Sender) -> None:
@@ -35,12 +35,12 @@ class _Sample:
             self.job.restart(None)
             sender.finish(self.job)
         self._keep(units)
-        self.done = self.whole
+        self.done = self.complete
 
     def catch_up(self) -> None:
-        """Hold the job to the most units that have all their replies, by doubling and halving. It asks nothing."""
-        step, rising, self.whole = 1, True, False
-        while step and not self.whole:
+        """Limit the job to the most units that already have all their replies, by binary search. It asks nothing."""
+        step, rising, self.complete = 1, True, False
+        while step and not self.complete:
             self._list(self.units + step, failed=False)
             if not self.job.round and self._has_no_more():
                 self.job.restart(None, failed=False)
@@ -56,7 +56,7 @@ class _Sample:
     def _list(self, units: int, *, failed: bool) -> None:
         limit = self.job.plan.setup.limit or math.inf
         self.job.restart(units if units < limit else None, failed=failed)
-        if self.job.opening > self._opening:  # The measure has a limit of its own, and this is past it.
+        if self.job.first_round_size > self._first_round_size:  # This is past the measure's own limit.
             self.job.restart(None, failed=failed)
 
     def _has_no_more(self) -> bool:
@@ -64,7 +64,7 @@ class _Sample:
         return bool(self.job.cut) and self.job.listed <= self._listed
 
     def _keep(self, units: int) -> None:
-        self.units, self.whole, self._listed = units, not self.job.cut, self.job.listed
+        self.units, self.complete, self._listed = units, not self.job.cut, self.job.listed
         self.cost = self._store.cost(self.job.id)
 
 
@@ -79,13 +79,13 @@ def share_out(jobs: Sequence[Job], sender: Sender, ledger: Ledger, store: Store)
         for sample in samples:
             if not sample.done:
                 sample.catch_up()
-            store.note_outcome(sample.job.id, capped=not sample.whole)
-    if not all(sample.whole for sample in samples):
+            store.note_outcome(sample.job.id, capped=not sample.complete)
+    if not all(sample.complete for sample in samples):
         raise ledger.stop()
 
 
 def _next_step(samples: Sequence[_Sample], left: float) -> tuple[list[_Sample], int] | None:
-    """The samples to grow and their new size, or None if the money will not stretch to another unit of any."""
+    """The samples to grow and their new size, or None if the money will not pay for another unit of any."""
     parts, spent = defaultdict(list), defaultdict[str, float](float)
     for sample in samples:
         spent[sample.job.plan.measure.card.name] += sample.cost
@@ -97,17 +97,17 @@ def _next_step(samples: Sequence[_Sample], left: float) -> tuple[list[_Sample], 
         behind = [sample for sample in part if sample.units == units]
         cost = sum(sample.cost for sample in behind)
         if not units:  # Every measure gets its first unit before any gets a second, and the smallest go first.
-            steps.append(((0, sum(map(_first_unit, behind))), behind, 1))
+            steps.append(((0, sum(map(_first_unit_prompts, behind))), behind, 1))
         elif round(cost / units, 10) <= left:
-            affordable = left / len(parts) / MARGIN / (cost / units) if cost else math.inf
+            affordable = left / len(parts) / COST_MARGIN / (cost / units) if cost else math.inf
             ahead = [sample.units for sample in part if sample.units > units]
-            target = min([units + max(1, int(min(affordable, GROWTH * units))), *ahead])
+            target = min([units + max(1, int(min(affordable, MAX_GROWTH * units))), *ahead])
             steps.append(((1, spent[part[0].job.plan.measure.card.name], cost), behind, target))
     return min(steps, key=lambda step: step[0])[1:] if steps and left > 0 else None
 
 
-def _first_unit(sample: _Sample) -> int:
-    """Its prompts. A measure of many rounds has listed only those of the first."""
+def _first_unit_prompts(sample: _Sample) -> int:
+    """The number of prompts in the first unit. A measure of many rounds has listed only those of the first."""
     plan = sample.job.plan
     return plan.measure.prompts(replace(plan.setup, limit=1))[0] if plan.measure.prompts else sample.job.listed
 

@@ -27,45 +27,55 @@ def holds_other_work(
     slots = {plan.slot for plan in plans} | {group.slot for group in groups}
     judges = [model.identity for plan in plans for role, model in plan.models.items() if role != "subject"]
     checked = [plan.model.identity for plan in plans if plan.measure.card.name in measures.JUDGE_CHECKS]
+    checked_studies = [
+        saved.outcome.study
+        for saved in earlier
+        if any(identity in checked for role, identity in saved.record.identities.items() if role != "subject")
+    ]
 
     def belongs(saved: SavedPlan) -> bool:
-        identities = dict(saved.record.identities)
-        subject = identities.pop("subject", None)
         if saved.slot in slots or saved.record.probe:
             return True
         if saved.record.measure in measures.JUDGE_CHECKS:
-            return subject in judges
-        return any(identity in checked for identity in identities.values())
+            return saved.record.subject in judges
+        return saved.outcome.study in checked_studies
 
     return not all(map(belongs, earlier))
 
 
+def notice(folder: Path, aside: Path, earlier: Sequence[SavedPlan]) -> str:
+    moved = f"A different run was in {folder}, and has been moved to {aside}."
+    return moved if earlier[-1].outcome.finished else f"{moved} It is unfinished: to resume it, add -o {aside}."
+
+
 @contextmanager
 def moved_aside(folder: Path, started: str) -> Iterator[Path]:
-    """Give the new place of the folder's run. If the command then fails without one reply, the run is put back."""
+    """Move the folder's run and yield where it went. If the command then fails without a reply, put it back."""
     with run_folder.lock(folder):
         try:
             name = re.sub(r"(.{10})T(..):(..).*", r"\1-\2\3-", started)
             aside = folder.parent / Path(tempfile.mkdtemp(prefix=name, dir=folder.parent)).name
             _move(folder, aside)
         except OSError as error:
-            raise InputError(
-                f"Cannot move the run in {folder} aside: {error.strerror}. Name a folder with -o."
-            ) from error
+            message = f"Cannot move the run in {folder} aside: {error.strerror}. Name a folder with -o."
+            raise InputError(message) from error
     try:
         yield aside
     except Error as error:
-        with run_folder.reading(folder) as saved:
-            got_something = saved.batches() or any(saved.has_replies(plan.id) for plan in saved.plans())
-        if not got_something:
+        if not _has_work(folder):
             with run_folder.lock(folder):
                 _move(aside, folder)
             shutil.rmtree(aside)
-            error.args, error.results = (
-                (f"{error}\nNothing was answered, so the earlier run is back in {folder}.",),
-                None,
-            )
+            error.args = (f"{error}\nNothing was answered, so the earlier run is back in {folder}.",)
+            error.results = None
         raise
+
+
+def _has_work(folder: Path) -> bool:
+    if not run_folder.exists(folder):
+        return False
+    with run_folder.reading(folder) as saved:
+        return bool(saved.batches()) or any(saved.has_replies(plan.id) for plan in saved.plans())
 
 
 def _move(source: Path, target: Path) -> None:

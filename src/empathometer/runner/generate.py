@@ -10,7 +10,7 @@ from empathometer.measures.common.measure import ItemWriter
 from empathometer.models import requests
 from empathometer.models.base import Model
 
-TRIES = 3  # Requests for each item wanted.
+MAX_TRIES = 3  # Requests for each item wanted.
 MAX_TOKENS = 1024
 
 
@@ -29,7 +29,7 @@ def generate(
         with output, closing(model):
             table = csv.writer(output)
             table.writerow(writer.columns)
-            for _ in range(TRIES):
+            for _ in range(MAX_TRIES):
                 asked = [(requests.request_for(each, model, manner), each) for each in writer.questions(wanted - kept)]
                 questions = {request.id: question for request, question in asked}
                 for request, reply in model.answer(request for request, _ in asked):

@@ -1,4 +1,4 @@
-"""A plan on its way through its rounds."""
+"""A plan that is being run, round by round."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,8 +13,7 @@ from empathometer.store import Store
 class Job:
     """All of a round's questions are listed before any is asked.
 
-    `listed` counts the questions so far, and `opening` those of the first round. `cut` is the number of units that the
-    job is held to, if it is held to fewer than its plan has.
+    `listed` counts the questions so far. `cut` is the number of units that --max-cost limits the job to, if any.
     """
 
     def __init__(self, plan: Plan, store: Store) -> None:
@@ -26,7 +25,7 @@ class Job:
             self._begin(None, failed=True)
 
     def restart(self, cut: int | None, *, failed: bool = True) -> None:
-        """List the questions afresh, as `--limit` would. Without `failed`, a failure holds no round open."""
+        """List the questions afresh, as `--limit` would. With `failed`, failed requests count as still to ask."""
         with self._store.transaction():
             self._store.clear_questions(self.id)
             self._begin(cut, failed=failed)
@@ -55,7 +54,7 @@ class Job:
             self.skip(self.plan.skipped)
         else:
             self._list(next(self._rounds, None))
-        self.opening = self.listed
+        self.first_round_size = self.listed
         # Go through the rounds that are already saved, so that stopping early never shrinks a saved result.
         while self.round and not any(self.missing(role, failed=failed) for role in self.plan.models):
             self.advance()

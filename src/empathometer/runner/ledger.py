@@ -9,7 +9,7 @@ from empathometer.models.base import Model
 from empathometer.questions import Reply, Request
 from empathometer.store import Charge, Store
 
-CHARACTERS_A_TOKEN = 4
+CHARACTERS_PER_TOKEN = 4
 PICTURE_TOKENS = 800
 BATCH_SHARE = 0.5  # Of the usual price.
 
@@ -17,7 +17,7 @@ BATCH_SHARE = 0.5  # Of the usual price.
 def prompt_tokens(request: Request) -> int:
     """Estimate input tokens: 4 characters a token, 800 an image."""
     characters = sum(len(message["content"]) for message in request.messages)
-    return math.ceil(characters / CHARACTERS_A_TOKEN) + PICTURE_TOKENS * len(request.pictures)
+    return math.ceil(characters / CHARACTERS_PER_TOKEN) + PICTURE_TOKENS * len(request.pictures)
 
 
 def dollars(amount: float) -> str:
@@ -30,8 +30,8 @@ def is_paid(model: Model) -> bool:
     return model.remote and bool(model.price(1000, 1000))
 
 
-def payee(model: Model) -> str:
-    """A service's model by what it is, as its label may change from run to run."""
+def billing_name(model: Model) -> str:
+    """The name that charges are saved under. It is not the label, which may change from run to run."""
     return f"{model.identity.model} at {model.identity.address}"
 
 
@@ -43,7 +43,7 @@ class Ledger:
         self._spent = {model: defaultdict[str, float](float) for model in models if model.remote}
         for model in self._spent:
             if model.rates:
-                store.reprice(payee(model), model.rates)
+                store.reprice(billing_name(model), model.rates)
         self.total = self._earlier = math.fsum(row["dollars"] or 0 for row in store.spending())
 
     @property
@@ -53,19 +53,19 @@ class Ledger:
 
     def save(self, plan: int, role: str, model: Model, request: Request, reply: Reply, share: float = 1) -> None:
         """Save a reply, and its charge with it or not at all."""
-        turned_away = reply.finish in ("error", "filter") and not (reply.text or reply.input_tokens)
-        if turned_away or not model.remote:
+        rejected = reply.finish in ("error", "filter") and not (reply.text or reply.input_tokens)
+        if rejected or not model.remote:
             self._store.save(request, reply)
             return
         sent = reply.input_tokens or prompt_tokens(request)
-        guess = request.max_tokens if reply.finish == "length" else math.ceil(len(reply.text) / CHARACTERS_A_TOKEN)
+        guess = request.max_tokens if reply.finish == "length" else math.ceil(len(reply.text) / CHARACTERS_PER_TOKEN)
         written = reply.output_tokens or guess
         estimated = (sent, written) != (reply.input_tokens, reply.output_tokens or 0)
         price = model.price(sent, written, reply.cached)
         due = None if price is None else price * share
         with self._store.transaction():
             self._store.save(request, reply)
-            self._store.charge(request, Charge(plan, role, payee(model), sent, written, estimated, share, due))
+            self._store.charge(request, Charge(plan, role, billing_name(model), sent, written, estimated, share, due))
         self.total += due or 0
         spent = self._spent[model]
         for name, amount in (("replies", 1), ("in", sent), ("out", written), ("estimated", estimated), ("due", due)):
@@ -91,8 +91,8 @@ class Ledger:
         if self._spent and (self.cap or self._earlier or (self.total and len(self._spent) > 1)):
             cap = f" of --max-cost {self.cap:g}" if self.cap else ""
             without = ", ".join(f"{count:,} replies of {model}" for model, count in unpriced.items())
-            without = without and f" That leaves out {without}, whose price is unknown."
-            lines.append(f"All runs in this folder have cost {dollars(self.total)}{cap}.{without}")
+            caveat = f" That leaves out {without}, whose price is unknown." if unpriced else ""
+            lines.append(f"All runs in this folder have cost {dollars(self.total)}{cap}.{caveat}")
         return lines
 
     def _by_model(self) -> Iterator[str]:

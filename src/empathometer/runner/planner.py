@@ -44,9 +44,8 @@ def parts(what: Sequence[str], settings: Mapping[str, object], options: Options,
     for name, value in settings.items():
         measure_name, _, key = name.rpartition(".")
         if measure_name not in given:
-            raise InputError(
-                f"The setting {name!r} must be MEASURE.KEY, for a measure of this run: {', '.join(given)}."
-            )
+            known = ", ".join(given)
+            raise InputError(f"The setting {name!r} must be MEASURE.KEY, for a measure of this run: {known}.")
         given[measure_name][key] = open_model(value).label if callable(value) else value  # A setting is saved as text.
 
     chosen = []
@@ -70,7 +69,8 @@ def _main_plans(study: Study) -> Iterator[Plan]:
     options = Options(**{field.name: given[field.name] for field in fields(Options) if field.name in given})
     settings, judge = given.get("settings", {}), given.get("judge")
     chosen = parts(study.what, settings, options, judged=bool(judge))
-    named = list(study.models.items()) if isinstance(study.models, Mapping) else _unlabelled(study.models)
+    wanted = DEFAULT if study.models is None else study.models
+    named = list(wanted.items()) if isinstance(wanted, Mapping) else [(None, model) for model in listed(wanted)]
     if not (chosen and named):
         raise InputError("A run needs at least one measure and one model.")
     systems = [_system_prompt(prompt) for prompt in listed(given.get("system") or "")]
@@ -91,10 +91,6 @@ def _main_plans(study: Study) -> Iterator[Plan]:
 
             models[ASSESSOR] = pool.open(AssessorModel())
         yield Plan(models, measure, setup, system, options, skipped)
-
-
-def _unlabelled(models: Any) -> list[tuple[str | None, ModelName]]:
-    return [(None, model) for model in listed(DEFAULT if models is None else models)]
 
 
 class _ModelPool:
@@ -138,7 +134,7 @@ def _system_prompt(given: str | Path) -> str | None:
 
 
 def as_run(study: Study, plans: Sequence[Plan]) -> dict[str, Any]:
-    """The study with all that the moment decided made explicit: prompts' text, addresses and revisions."""
+    """The study as a run folder saves it, with system prompts' text, addresses and revisions written out."""
     given, explicit = study.choices, ("base_url", "system", "people", "reuse", "judge", "settings")
     saved: dict[str, Any] = {"measures": list(study.what)}
     saved |= {key: value for key, value in given.items() if key not in explicit and value is not False}

@@ -1,15 +1,16 @@
 """Which saved replies a command may use.
 
 A function, or a model at the user's own address, can change while its name stays the same. Its replies are therefore
-saved under an edition, and a command that asks it afresh opens a new one. No score mixes two editions.
+saved under an edition number, which rises when a command asks it afresh. No score mixes two editions.
 """
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from empathometer.records import SavedPlan
-from empathometer.runner.estimate import Forecast
+from empathometer.runner.estimate import CostEstimate
 from empathometer.runner.plan import Plan
 
 
@@ -24,12 +25,16 @@ def with_editions(plans: Sequence[Plan], earlier: Sequence[SavedPlan], *, reuse:
             return 0
         alike = _same_prompts(plan, earlier)
         nearest = [saved for saved in alike if saved.slot == plan.slot] or alike
-        if nearest and nearest[-1].outcome.study in interrupted:
-            return nearest[-1].record.edition
-        if nearest and reuse:  # A small trial run must not take the place of the whole one before it.
-            return ([saved for saved in nearest if saved.record.limit == plan.setup.limit] or nearest)[
-                -1
-            ].record.edition
+        if not nearest:
+            return new_edition
+        last = nearest[-1]
+        # A new label at the same address is the user's way to say that it is another model.
+        if last.outcome.study in interrupted and (reuse or last.record.model == plan.model.label):
+            return last.record.edition
+        if reuse:  # The latest run that is large enough: a small trial must not replace the whole run before it.
+            wanted = plan.setup.limit or math.inf
+            covering = [saved for saved in nearest if (saved.record.limit or math.inf) >= wanted]
+            return (covering[-1] if covering else last).record.edition
         return new_edition
 
     return [replace(plan, edition=edition(plan)) for plan in plans]
@@ -46,15 +51,15 @@ def _same_prompts(plan: Plan, earlier: Sequence[SavedPlan]) -> list[SavedPlan]:
     ]
 
 
-def notices(plans: Sequence[Plan], forecasts: Sequence[Forecast], earlier: Sequence[SavedPlan]) -> Iterator[str]:
+def notices(plans: Sequence[Plan], estimates: Sequence[CostEstimate], earlier: Sequence[SavedPlan]) -> Iterator[str]:
     """For each model, how many of its replies are reused and from when, or that it is asked afresh."""
     reused: Counter[str] = Counter()
     times: dict[str, set[str]] = {}
     afresh: dict[str, None] = {}
-    for plan, forecast in zip(plans, forecasts, strict=True):
+    for plan, estimate in zip(plans, estimates, strict=True):
         alike, label = _same_prompts(plan, earlier), plan.model.label
-        if forecast.saved:
-            reused[label] += forecast.saved
+        if estimate.saved:
+            reused[label] += estimate.saved
             sources = [saved for saved in alike if plan.model.pinned or saved.record.edition == plan.edition] or earlier
             times.setdefault(label, set()).update(saved.started[:16].replace("T", " ") for saved in sources)
         if alike and all(saved.record.edition != plan.edition for saved in alike):

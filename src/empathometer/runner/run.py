@@ -25,7 +25,7 @@ class BillingOptions:
     max_cost: float | None = None
 
     def check(self, plans: Sequence[Plan]) -> None:
-        """Refuse, before anything is asked, billing that these plans cannot keep."""
+        """Refuse, before anything is asked, options that cannot work with these plans."""
         plans = [plan for plan in plans if not plan.skipped]
         services = list(dict.fromkeys(model for plan in plans for model in plan.models.values() if model.remote))
         if self.max_cost is not None:
@@ -47,16 +47,16 @@ class BillingOptions:
             if not services:
                 raise InputError("--batch is for openai/ and anthropic/ models, and this run has none.")
             for plan in plans:
-                mend = plan.measure.cannot_batch(plan.setup.settings)
-                if mend and any(model.remote for model in plan.models.values()):
+                remedy = plan.measure.cannot_batch(plan.setup.settings)
+                if remedy and any(model.remote for model in plan.models.values()):
                     raise InputError(
                         f"{plan.measure.card.name} asks in many rounds, and each batch may take a day. Leave out "
-                        f"--batch, or {mend}."
+                        f"--batch, or {remedy}."
                     )
 
 
 def note_study(store: Store, plans: Sequence[int], study: Mapping[str, Any]) -> None:
-    """Keep the study that these plans came from, and the folder's lineage, by which a copy of it is known."""
+    """Save the study that these plans came from, and the folder's lineage: an id that its copies share."""
     lineage = store.lineage() or uuid.uuid4().hex
     for plan in plans:
         store.note_outcome(plan, study=None)  # An outcome is patched, which would mix two studies.

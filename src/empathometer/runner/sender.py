@@ -15,8 +15,8 @@ from empathometer.runner.ledger import Ledger, is_paid
 from empathometer.runner.progress import Progress
 from empathometer.store import Store
 
-FAILURES_IN_A_ROW = 20
-TRUNCATED_IN_A_ROW, TRUNCATED_FROM_THE_START = 20, 5
+MAX_FAILURES_IN_A_ROW = 20
+MAX_TRUNCATED, MAX_TRUNCATED_AT_START = 20, 5  # Replies in a row.
 SILENCE = 30  # Seconds without a reply, after which the user is told.
 
 
@@ -24,9 +24,9 @@ class Sender:
     def __init__(self, store: Store, progress: Progress, ledger: Ledger) -> None:
         self._store, self._progress, self._ledger = store, progress, ledger
         self._failed: set[bytes] = set()  # They are left to the next run.
-        self._in_a_row: Counter[Model] = Counter()
+        self._failures: Counter[Model] = Counter()
         self._truncated: Counter[Model] = Counter()
-        self._has_fitted: set[Model] = set()  # Models that have given a reply within the length limit.
+        self._within_limit: set[Model] = set()  # Models that have given a reply within the length limit.
         self._loaded: Model | None = None
 
     def finish(self, job: Job) -> None:
@@ -69,36 +69,36 @@ class Sender:
                 yield request
 
         step = self._progress.step(job.plan, role, len(missing), job.round.note if job.round else "")
-        with step as advance, self._watched(model) as heard, closing(model.answer(requests())) as replies:
+        with step as advance, self._silence_timer(model) as on_reply, closing(model.answer(requests())) as replies:
             for request, reply in replies:
                 failed_before = reply.finish == "error" and self._store.has_failed(request)
                 self._ledger.save(job.id, role, model, request, reply)
                 advance()
-                heard()
+                on_reply()
                 if reply.finish == "error":
                     self._failed.add(request.id)
                     # A prompt's own fault, or one that an earlier run met too, is no sign that the model is down.
                     if not (failed_before or (isinstance(reply, Failure) and reply.fault.about_prompt)):
                         self._count_failure(model, reply)
                 else:
-                    self._in_a_row[model] = 0
+                    self._failures[model] = 0
                     self._count_truncation(model, request, reply)
         if capped:
             raise self._ledger.stop()
 
     def _count_failure(self, model: Model, reply: Reply) -> None:
-        self._in_a_row[model] += 1
-        if self._in_a_row[model] == FAILURES_IN_A_ROW:
-            raise Stopped(f"{model.label} failed {FAILURES_IN_A_ROW} times in a row. The last: {reply.notes[0]}")
+        self._failures[model] += 1
+        if self._failures[model] == MAX_FAILURES_IN_A_ROW:
+            raise Stopped(f"{model.label} failed {MAX_FAILURES_IN_A_ROW} times in a row. The last: {reply.notes[0]}")
 
     def _count_truncation(self, model: Model, request: Request, reply: Reply) -> None:
         """Stop paying for a service's replies that end, one after another, before they hold an answer."""
         if not (model.remote and reply.finish == "length" and reply.read(request.answer).status == "truncated"):
             self._truncated[model] = 0
-            self._has_fitted.add(model)
+            self._within_limit.add(model)
             return
         self._truncated[model] += 1
-        if self._truncated[model] == (TRUNCATED_IN_A_ROW if model in self._has_fitted else TRUNCATED_FROM_THE_START):
+        if self._truncated[model] == (MAX_TRUNCATED if model in self._within_limit else MAX_TRUNCATED_AT_START):
             raise Stopped(
                 f"{model.label} reached the length limit before it answered, {self._truncated[model]} times in a row.\n"
                 f"Raise --max-tokens above {request.max_tokens:,}, which keeps the replies that were not cut, or have "
@@ -106,11 +106,11 @@ class Sender:
             )
 
     @contextmanager
-    def _watched(self, model: Model) -> Iterator[Callable[[], None]]:
-        """Say when a model is long silent. Gives what to call on each reply."""
+    def _silence_timer(self, model: Model) -> Iterator[Callable[[], None]]:
+        """Say when a model is long silent. Yield a function to call on each reply."""
         last, over = time.monotonic(), threading.Event()
 
-        def heard() -> None:
+        def on_reply() -> None:
             nonlocal last
             last = time.monotonic()
 
@@ -124,6 +124,6 @@ class Sender:
 
         threading.Thread(target=watch, daemon=True).start()
         try:
-            yield heard
+            yield on_reply
         finally:
             over.set()
