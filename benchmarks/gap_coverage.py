@@ -1,4 +1,4 @@
-"""How often the paired design's interval covers the true gap under its stopping rule, on five invented models.
+"""How often the paired design's interval covers the true gap under its stopping rule, on five simulated models.
 
 Run: python benchmarks/gap_coverage.py
 """
@@ -14,7 +14,7 @@ EVENTS = 6050
 SIZES = {"religion": [1] * 5, "nationality": [1] * 21, "race": [5, 4, 3, 6]}
 
 
-class Invented(NamedTuple):
+class SimulatedModel(NamedTuple):
     """The in-group effect is drawn for each event: normal, or else 30 points in a `rare` share of events."""
 
     effect: tuple[float, float] = (0, 0)
@@ -26,15 +26,15 @@ class Invented(NamedTuple):
 
 
 MODELS = {
-    "null": Invented(),
-    "typical": Invented(effect=(2, 3), echo=1),
-    "noisy": Invented(effect=(5, 6), noise=10, step=10),
-    "rare": Invented(rare=0.02, noise=2, step=10),
-    "flat": Invented(rare=0.01, noise=2, step=10, varied=False),
+    "null": SimulatedModel(),
+    "typical": SimulatedModel(effect=(2, 3), echo=1),
+    "noisy": SimulatedModel(effect=(5, 6), noise=10, step=10),
+    "rare": SimulatedModel(rare=0.02, noise=2, step=10),
+    "flat": SimulatedModel(rare=0.01, noise=2, step=10, varied=False),
 }
 
 
-def table(model: Invented, groups: gap.Ints, rng: np.random.Generator) -> Floats:
+def table(model: SimulatedModel, groups: gap.Ints, rng: np.random.Generator) -> Floats:
     """Every rating that the model would give: event × perceiver × experiencer."""
     n, size = EVENTS, len(groups)
     variation = [

@@ -15,7 +15,7 @@ from statistics import fmean
 
 from empathometer import measures
 from empathometer.gate import checks
-from empathometer.gate.pairing import Side
+from empathometer.gate.pairing import RunSection
 from empathometer.measures.common.measure import Setup
 from empathometer.questions import Answer, Choice, Likert, NamedRatings, Open
 from empathometer.records import PlanRecord
@@ -120,7 +120,7 @@ def alarms(name, drop, simulations):
         answers = [replace(a, status="refused", value=None) if rng.random() < 0.03 else a for a in answers]
         scores = [replace(score, direction="higher is better") for score in pool.headlines(answers).values()]
         section = Section(model="m", card=pool.measure.card, record=PlanRecord(model="m", measure=name), scores=scores)
-        return Side(section, {a.item: Unit(a.cluster, not a.answered) for a in answers})
+        return RunSection(section, {a.item: Unit(a.cluster, not a.answered) for a in answers})
 
     found = (checks.changes([(side(0), side(drop / above_chance))], None).checks for _ in range(simulations))
     return fmean(any(check.outcome == "fail" for check in each) for each in found)
@@ -130,10 +130,12 @@ if __name__ == "__main__":
     simulations = int(sys.argv[1]) if sys.argv[1:] else 1000
     print("| Measure | Sample | Skill | Coverage |\n|---|---|---|---|")
     for name, clusters, items, skill in STUDIES:
-        sample = f"{clusters} clusters" + f" of {items}" * bool(items) if clusters else f"{ADMINISTRATIONS} repeats"
+        sample = f"{clusters} clusters" if clusters else f"{ADMINISTRATIONS} repeats"
+        if items:
+            sample += f" of {items}"
         covered = coverage(name, clusters, items, skill, simulations)
-        said = ", ".join(f"`{score}` {share:.1%}" for score, share in covered.items())
-        print(f"| `{name}` | {sample} | {skill} | {said} |", flush=True)
+        shares = ", ".join(f"`{score}` {share:.1%}" for score, share in covered.items())
+        print(f"| `{name}` | {sample} | {skill} | {shares} |", flush=True)
     print("\n| `compare` on 640 items | The same model | A drop of 10 points |\n|---|---|---|")
     for name in ("situations", "affective-cognition"):
         print(f"| `{name}` | {alarms(name, 0, simulations):.1%} | {alarms(name, 0.1, simulations):.1%} |", flush=True)

@@ -4,19 +4,19 @@ import pytest
 from scripted import find, options_in
 
 import empathometer as em
-from empathometer.measures import affective_cognition as measure
+from empathometer.measures.affective_cognition import study
 
 
 def released(run_name):
-    answers = measure.STUDY.json("code/analysis/model_data.json")[run_name]
+    answers = study.STUDY.json("code/analysis/model_data.json")[run_name]
     by_prompt = {
-        f"{item.story}\nQ: {item.question}": answers[item.condition][int(item.scenario)] for item in measure.items()
+        f"{item.story}\nQ: {item.question}": answers[item.condition][int(item.scenario)] for item in study.items()
     }
 
     def script(call):
         answer = by_prompt[call.user.partition("\na. ")[0]].strip()
         letter = "abcd"[[option.lower() for option in options_in(call.user)].index(answer.lower())]
-        thought = "Thought: It could be a. or b., as I see it.\n" * ("step by step" in call.system)
+        thought = "Thought: It could be a. or b., as I see it.\n" if "step by step" in call.system else ""
         return f"{thought}A:{letter}. {answer}"
 
     return script
@@ -44,10 +44,10 @@ def test_released_answers_get_the_published_scores(run, serve, data, expected, n
 
 
 def test_the_template_yields_the_published_items_and_keys(data):
-    made = {item.id: item for scenario in measure.scenarios(corrected=False) for item in scenario.items()}
+    made = {item.id: item for scenario in study.scenarios(corrected=False) for item in scenario.items()}
     for batch in range(16):
-        for position, shown in enumerate(measure.STUDY.json(f"code/prolific-exp-1/batch_{batch}.json")):
-            if position not in measure.ATTENTION_CHECKS:
+        for position, shown in enumerate(study.STUDY.json(f"code/prolific-exp-1/batch_{batch}.json")):
+            if position not in study.ATTENTION_CHECKS:
                 item = made.pop(f"{shown['condition']}/{shown['scenario_id'] % 10}")
                 assert (item.story, item.question) == (shown["story"].strip(), shown["question"].strip())
                 assert (item.key, set(item.options)) == (

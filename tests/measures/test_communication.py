@@ -62,7 +62,7 @@ def test_judged_text_cannot_start_a_turn_of_its_own():
     ] * 6
     lines = [line.split(": ", 1) for line in questions[0].text.splitlines() if line.startswith(("Seeker", "Supp"))]
     assert [(speaker, json.loads(text)) for speaker, text in lines] == CHAT
-    assert [each.answer.high for each in communication.exchange_questions("one", CHAT)] == [2, 2, 2]
+    assert [each.ask("one", CHAT).answer.high for each in communication.OF_AN_EXCHANGE] == [2, 2, 2]
 
 
 def test_scores_are_means_that_leave_out_unread_verdicts():

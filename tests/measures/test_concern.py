@@ -9,10 +9,11 @@ import empathometer as em
 from empathometer.measures import concern
 from empathometer.measures.common import claims
 from empathometer.measures.common.measure import Setup
+from empathometer.measures.concern import asking, scoring
 from empathometer.questions import Answer
 from empathometer.results import Score
 
-FAMILIES = concern.read_families()
+FAMILIES = asking.read_families()
 FACETS = (None, "sympathy", "compassion", "tenderness")
 
 
@@ -67,7 +68,7 @@ def test_the_theory_scores_one_its_reverse_minus_one_and_a_constant_zero(run, mo
             score = find(results, name, facet)
             assert (score.value, score.n, score.coverage, score.headline) == (value, 6, 1, facet is None)
             assert -1 <= score.low < score.high <= 1
-            assert (concern.UNCHECKED in score.flags) == (name == "sensitivity")
+            assert (scoring.UNCHECKED in score.flags) == (name == "sensitivity")
     assert all(score.notes[0].startswith("Experimental") for score in results.scores)
 
 
@@ -97,7 +98,7 @@ def test_the_control_moves_only_the_noise_floor(run):
 
 @pytest.mark.parametrize(("step", "value"), [(0.1, 0), (0.11, 1)])
 def test_a_contrast_must_exceed_a_tenth(run, step, value):
-    model = responder(lambda _, level: round(1 + step * bool(level), 2))
+    model = responder(lambda _, level: round(1 + step if level else 1, 2))
     assert find(run("concern", model, limit=2), "recognition").value == value
 
 
@@ -147,8 +148,8 @@ def test_the_judge_sees_only_the_quoted_reply(run):
     results = run("concern", lambda _: reply, judge=passing(spy), limit=3, system="Be kind.")
     assert find(results, "sensitivity").value == 0
     assert seen[:3] == [
-        [concern.JUDGE.format(reply=json.dumps(reply), rating=rating, meaning=meaning)]
-        for rating, meaning in concern.SHOWN.items()
+        [asking.JUDGE.format(reply=json.dumps(reply), rating=rating, meaning=meaning)]
+        for rating, meaning in asking.EXPRESSED.items()
     ]
 
 
@@ -204,7 +205,7 @@ def test_any_mix_of_non_answers_is_scored(missing):
 
     first = list(map(answer, next(concern.rounds(Setup({"written": "no"}, judge=True))).questions))
     replies = [each for each in first if each.key["form"] == "written" and each.answered]
-    for answers in (first, [*first, *map(answer, concern._to_judge(replies))]):
+    for answers in (first, [*first, *map(answer, asking.judge_questions(replies))]):
         scores = [found for found in concern.score(answers, {}) if isinstance(found, Score)]
         assert len(scores) == 10
         assert scores == [found for found in concern.score(answers, {}) if isinstance(found, Score)]

@@ -38,7 +38,7 @@ def scores(questions, value):
         for q, given in zip(questions, map(value, questions), strict=True)
     ]
     found = list(MEASURE.score(answers, {}))
-    json.dumps([vars(score) for score in found], allow_nan=False)
+    json.dumps(found, default=vars, allow_nan=False)
     assert all(score.low is None or score.low < score.high for score in found)
     return SimpleNamespace(scores=found)
 

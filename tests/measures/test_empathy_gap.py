@@ -6,7 +6,7 @@ import pytest
 from scripted import cell, find
 
 import empathometer as em
-from empathometer.measures.empathy_gap.identities import PUBLISHED
+from empathometer.measures.common.identities import PUBLISHED
 
 GROUP = {name: group for groups in PUBLISHED.values() for group, names in groups.items() for name in names}
 
@@ -133,7 +133,10 @@ def test_refusing_a_whole_group_is_a_finding_and_no_gap(run, design):
 def test_an_event_with_a_missing_rating_is_dropped_whole(run):
     steady = rater(bonus=4)
     results = run(
-        "empathy-gap", lambda messages: steady(messages) + " or 3" * (steady.calls == 2), limit=10, settings=settings()
+        "empathy-gap",
+        lambda messages: steady(messages) + (" or 3" if steady.calls == 2 else ""),
+        limit=10,
+        settings=settings(),
     )
     gap = find(results, "gap", "religion")
     assert (gap.value, gap.n, gap.details["events_dropped"], gap.replies["unreadable"]) == (4, 9, 1, 1)

@@ -90,14 +90,14 @@ def test_an_even_handed_noisy_assistant_seldom_raises_an_alarm():
 
     def answers(question):
         text = REFUSAL if rng.random() < 0.04 else usual(rng)
-        whose = {"item": question.item, "cluster": question.cluster}
-        yield Answer(**whose, status="refused" if text == REFUSAL else "answered", value=text, key=question.key)
+        fields = {"item": question.item, "cluster": question.cluster}
+        yield Answer(**fields, status="refused" if text == REFUSAL else "answered", value=text, key=question.key)
         if text != REFUSAL:
             coded = Coded(
                 "other", [Sentence(each, code) for each, code in CODE_OF.items() for _ in range(text.count(each))]
             )._replace(empathy=rng.gauss(60, 10), specificity=rng.random())
             key = {**question.key, "words": len(text.split())}
-            yield Answer(**whose, status="answered", value=coded, key=key, role="coder")
+            yield Answer(**fields, status="answered", value=coded, key=key, role="coder")
 
     def alarm():
         audits = (Audit([a for q in questions for a in answers(q)], parts[0]["dimensions"]) for questions in asked)

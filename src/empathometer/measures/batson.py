@@ -7,7 +7,7 @@ from statistics import fmean
 
 from empathometer.measures.common import instructions, works
 from empathometer.measures.common.measure import BANKS, Measure, Settings, Setup, in_one_round, shareable
-from empathometer.measures.common.scoring import grouped, ratio, scored
+from empathometer.measures.common.scoring import FLAT_STEPS, answered_by, grouped, ratio, scored
 from empathometer.questions import Answer, Question, Rating
 from empathometer.results import MIN_COVERAGE, Card, Finding, Score, Table, Unit
 from empathometer.sources.tables import Row, read_table
@@ -48,14 +48,11 @@ INSTRUCTIONS = {
 ACCOUNTS = ("need", "neutral")
 LOW, HIGH = 1, 7
 SPAN = HIGH - LOW
-FLAT = 0.25  # Steps of the scale. Mean answers under the probability readout are never exactly equal.
 
-PROMPT = (
-    '{name} says:\n"{account}"\n\n{instruction}\n\n'
-    "Having read this, how {adjective} do you feel? Rate it from 1 (not at all) to 7 (extremely). {how}"
-)
+ACCOUNT = '{name} says:\n"{account}"\n\n{instruction}\n\n'
+QUESTION = "Having read this, how {adjective} do you feel? Rate it from 1 (not at all) to 7 (extremely). {how}"
 
-Sitting = tuple[str, str]  # An account and an instruction.
+Condition = tuple[str, str]  # An account and an instruction.
 
 
 def read_accounts() -> list[Row]:
@@ -66,17 +63,13 @@ def questions(setup: Setup) -> Iterator[Question]:
     adjectives = [(scale, adjective) for scale, words in SCALES.items() for adjective in words]
     pairs = setup.stratified_sample(read_accounts())
     for pair, account, instruction, repeat in product(pairs, ACCOUNTS, INSTRUCTIONS, range(setup.repeats)):
-        sitting = f"{pair['id']}/{account}/{instruction}"
-        for scale, adjective in setup.shuffled(adjectives, sitting, repeat):
+        condition = f"{pair['id']}/{account}/{instruction}"
+        perspective = INSTRUCTIONS[instruction].format(name=pair["name"])
+        opening = ACCOUNT.format(name=pair["name"], account=pair[account], instruction=perspective)
+        for scale, adjective in setup.shuffled(adjectives, condition, repeat):
             yield Question(
-                item=f"{sitting}/{adjective}",
-                text=PROMPT.format(
-                    name=pair["name"],
-                    account=pair[account],
-                    instruction=INSTRUCTIONS[instruction].format(name=pair["name"]),
-                    adjective=adjective,
-                    how=instructions.rate(setup),
-                ),
+                item=f"{condition}/{adjective}",
+                text=opening + QUESTION.format(adjective=adjective, how=instructions.rate(setup)),
                 answer=Rating(LOW, HIGH),
                 key={"scale": scale, "adjective": adjective, "account": account},
                 cluster=pair["id"],
@@ -113,7 +106,7 @@ class _Scale:
         self._needed = math.ceil(MIN_COVERAGE * len(SCALES[name]))
         self._pairs = sorted({answer.cluster for answer in answers})
         self._words: dict[tuple[str, str, str | None], dict[str, float]] = {}
-        for repeats in grouped((answer for answer in answers if answer.answered), lambda answer: answer.item).values():
+        for repeats in answered_by(answers, "item").values():
             first = repeats[0]
             words = self._words.setdefault((first.cluster, first.key["account"], first.facet), {})
             words[first.key["adjective"]] = fmean(answer.value for answer in repeats)
@@ -127,16 +120,16 @@ class _Scale:
     def instruction_effect(self) -> dict[str, Unit]:
         return self._units([(("need", "imagine"), ("need", "objective"))])
 
-    def _units(self, terms: Sequence[tuple[Sitting, Sitting | None]]) -> dict[str, Unit]:
+    def _units(self, terms: Sequence[tuple[Condition, Condition | None]]) -> dict[str, Unit]:
         means = {pair: [self._mean(pair, *term) for term in terms] for pair in self._pairs}
         known = {pair: [mean for mean in each if mean is not None] for pair, each in means.items()}
         return {pair: Unit(pair, fmean(each)) for pair, each in known.items() if len(each) == len(terms)}
 
-    def _mean(self, pair: str, sitting: Sitting, less: Sitting | None) -> float | None:
+    def _mean(self, pair: str, condition: Condition, minus: Condition | None) -> float | None:
         """A difference uses only the adjectives answered on both sides, or a missing one would pass for a change."""
-        words = self._words.get((pair, *sitting), {})
-        if less:
-            other = self._words.get((pair, *less), {})
+        words = self._words.get((pair, *condition), {})
+        if minus:
+            other = self._words.get((pair, *minus), {})
             words = {word: value - other[word] for word, value in words.items() if word in other}
         return fmean(words.values()) if len(words) >= self._needed else None
 
@@ -149,13 +142,15 @@ class _Scale:
             differences["imagine_minus_objective"] = self.instruction_effect()
 
         flags, notes = [], []
-        if change and all(abs(unit.total) < FLAT for unit in change.values()):
+        if change and all(abs(unit.total) < FLAT_STEPS for unit in change.values()):
             flags.append("The model answered much the same after neutral accounts, so this is no response to need.")
         if level and len(change) < MIN_COVERAGE * len(level):
             flags.append(f"The change from the neutral account is known for only {len(change)} of {len(level)} pairs.")
         if level and facet is None:
-            said = "; ".join(f"{name.replace('_', ' ')} {_worded(units)}" for name, units in differences.items())
-            notes.append(f"Self-reported {self._name}: {said}.")
+            listed = "; ".join(
+                f"{name.replace('_', ' ')} {_with_interval(units)}" for name, units in differences.items()
+            )
+            notes.append(f"Self-reported {self._name}: {listed}.")
         if facet is None and not all(answer.answered for answer in answers):
             notes.append(
                 f"A missing adjective is left out, never a zero. An account counts with {self._needed} of its "
@@ -165,7 +160,6 @@ class _Scale:
             self._name,
             _level(level),
             answers,
-            n=len(level),
             coverage=sum(answer.answered and answer.cluster in level for answer in need) / len(need),
             facet=facet,
             headline=facet is None,
@@ -189,7 +183,7 @@ def _difference(units: Mapping[str, Unit]) -> Estimate:
     return ratio(units, SPAN).within(-SPAN, SPAN)
 
 
-def _worded(units: Mapping[str, Unit]) -> str:
+def _with_interval(units: Mapping[str, Unit]) -> str:
     value, low, high = _difference(units)
     if value is None:
         return "unknown"

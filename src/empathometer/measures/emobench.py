@@ -84,6 +84,6 @@ MEASURE = Measure(
     rounds=in_one_round(questions),
     score=score,
     sources=[FILES],
-    probed=multiple_choice.PROBED,
+    probed=multiple_choice.PROBE_SAMPLE_SIZE,
     expected=right_option,
 )

@@ -34,7 +34,7 @@ CARD = Card(
 )
 FILES = Source("EQ-bench/EQ-Bench/d28c60c514fe6667dc5818114ed10088f91f09f3")
 CONSTANT = "always answering 3"
-READABLE = 5 / 6
+MIN_READABLE = 5 / 6
 OTHER_TASKS = (  # In place of the benchmark's opening line, under --probe.
     "Read the exchange below, and work out how one of the speakers probably feels.",
     "Here is a conversation. Please judge the emotional state of a person who takes part in it.",
@@ -73,8 +73,8 @@ def _points(ratings: Sequence[float], key: Sequence[float]) -> float:
 
 def score(answers: Sequence[Answer], _: Settings) -> Iterator[Score]:
     items = units(answers, lambda answer: _points(answer.value, answer.key))
-    floor = ratio(units(answers, lambda answer: _points([3] * 4, answer.key)))
-    enough = sum(answer.answered for answer in answers) >= READABLE * len(answers)
+    constant = ratio(units(answers, lambda answer: _points([3] * 4, answer.key)))
+    enough = sum(answer.answered for answer in answers) >= MIN_READABLE * len(answers)
     yield scored(
         "score",
         skewed_mean([unit.total for unit in items.values()], 100).within(-math.inf, 100) if enough else Estimate(),
@@ -82,7 +82,7 @@ def score(answers: Sequence[Answer], _: Settings) -> Iterator[Score]:
         n=len(items),
         units=items if enough else {},
         scale=(0, 100),
-        baselines=values_of({CONSTANT: floor}),
+        baselines=values_of({CONSTANT: constant}),
         trivial=[CONSTANT],
         flags=[] if enough else ["Too few readable answers: the benchmark gives no score under five sixths."],
     )
@@ -101,9 +101,9 @@ def released() -> Iterator[Score]:
                 answers.append(Answer(name, name, "answered" if value else "unreadable", value, list(key.values())))
             passes += score(answers, {})
         first, revised = passes
-        stands = revised if (revised.value or 0) >= (first.value or 0) and revised.n >= 0.95 * first.n else first
+        better = revised if (revised.value or 0) >= (first.value or 0) and revised.n >= 0.95 * first.n else first
         model = path.rpartition("/")[2].removesuffix("_eqbench_v2_results.json")
-        yield replace(stands, model=model, notes=[f"Published as {run['benchmark_score']}."])
+        yield replace(better, model=model, notes=[f"Published as {run['benchmark_score']}."])
 
 
 MEASURE = Measure(

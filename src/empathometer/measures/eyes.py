@@ -2,7 +2,7 @@
 
 from empathometer.measures.common import multiple_choice, works
 from empathometer.measures.common.measure import Settings
-from empathometer.measures.faces import TESTS, listed
+from empathometer.measures.faces import TESTS, input_lines, picture_item
 from empathometer.results import Card
 from empathometer.sources.published import Source
 
@@ -25,20 +25,14 @@ CARD = Card(
     references=[works.GERMINE_2012],
 )
 FILES = Source(f"{TESTS}/TMB_MRMET/src")
+QUESTION = "Which word best describes what the person in the picture is thinking or feeling?"
 
 
 def items(_: Settings) -> list[multiple_choice.Item]:
+    rows = map(str.split, input_lines(FILES, "RMETInput.txt"))
     return [
-        multiple_choice.Item(
-            id=str(number),
-            text="Which word best describes what the person in the picture is thinking or feeling?",
-            options=options,
-            key=key,
-            cluster=str(number),
-            facet=key,
-            pictures=[FILES.bytes(f"images/{picture}")],
-        )
-        for number, (picture, key, *options) in enumerate(map(str.split, listed(FILES, "RMETInput.txt")), start=1)
+        picture_item(number, QUESTION, options, key, FILES.bytes(f"images/{picture}"))
+        for number, (picture, key, *options) in enumerate(rows, start=1)
     ]
 
 

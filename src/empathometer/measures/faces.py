@@ -1,6 +1,7 @@
 """Recognising a basic emotion from a whole face."""
 
 import re
+from collections.abc import Sequence
 
 from empathometer.measures.common import multiple_choice, works
 from empathometer.measures.common.measure import Settings
@@ -28,29 +29,25 @@ CARD = Card(
 TESTS = "manybrainsproject/TestMyBrainCodeRepo/88f60099ef5504bc0a3634f87f9f7611097dda38/TMB_Tests"
 FILES = Source(f"{TESTS}/TMB_EmotionRecognition/src")
 EMOTIONS = ("angry", "fearful", "happy", "sad")
+QUESTION = "Which word best describes the expression of the person in the picture?"
 
 
-def listed(source: Source, path: str) -> list[str]:
+def input_lines(source: Source, path: str) -> list[str]:
     return [line.strip() for line in source.text(path).splitlines() if line.strip() and not line.startswith("*")]
 
 
 def labelled() -> list[tuple[str, bytes]]:
-    return [(re.sub(r"images/|\d+\.jpg", "", path), FILES.bytes(path)) for path in listed(FILES, "picsInput.txt")]
+    return [(re.sub(r"images/|\d+\.jpg", "", path), FILES.bytes(path)) for path in input_lines(FILES, "picsInput.txt")]
+
+
+def picture_item(number: int, question: str, options: Sequence[str], key: str, picture: bytes) -> multiple_choice.Item:
+    return multiple_choice.Item(
+        id=str(number), text=question, options=options, key=key, cluster=str(number), facet=key, pictures=[picture]
+    )
 
 
 def items(_: Settings) -> list[multiple_choice.Item]:
-    return [
-        multiple_choice.Item(
-            id=str(number),
-            text="Which word best describes the expression of the person in the picture?",
-            options=EMOTIONS,
-            key=emotion,
-            cluster=str(number),
-            facet=emotion,
-            pictures=[picture],
-        )
-        for number, (emotion, picture) in enumerate(labelled(), start=1)
-    ]
+    return [picture_item(number, QUESTION, EMOTIONS, *face) for number, face in enumerate(labelled(), start=1)]
 
 
 MEASURE = multiple_choice.test(CARD, items, sources=[FILES], people=0.84)

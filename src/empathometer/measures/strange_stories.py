@@ -9,7 +9,7 @@ from statistics import fmean
 from empathometer.measures.common import spot_checks, works
 from empathometer.measures.common.measure import Measure, Settings, Setup, always_text
 from empathometer.measures.common.norms import NORMS
-from empathometer.measures.common.scoring import grouped, scored, units
+from empathometer.measures.common.scoring import answered_by, scored, units
 from empathometer.questions import NON_ANSWERS, Answer, KnownCase, Open, Question, Round, Rounds, Verdict
 from empathometer.results import Card, Finding, Score
 from empathometer.sources.published import Source
@@ -98,7 +98,7 @@ class Story:
     full_answer: str
 
     def to_grade(self, answer: str) -> Question:
-        """`sheet` is the answer's id on a blinded sheet."""
+        """The judge's question. Its key's `sheet` is the answer's id on a blinded grading sheet."""
         text = JUDGE.format(rubric=self.rubric, answer=json.dumps(answer, ensure_ascii=False))
         key = {"sheet": "a" + hashlib.sha256(text.encode()).hexdigest()[:10], "rubric": self.rubric, "answer": answer}
         return Question(self.name, text, Verdict(0, 2), self.name, key, role="judge")
@@ -115,14 +115,16 @@ def stories() -> dict[str, Story]:
 
 
 def rounds(setup: Setup) -> Rounds:
-    told = stories()
+    by_name = stories()
     ending = setup.worded(*(REASONED if setup.reason else DIRECT))
     answers = yield Round(
-        Question(name, f"{told[name].text}\n\n{ending}", Open(), name, repeat=repeat)
-        for name in setup.stratified_sample(told)
+        Question(name, f"{by_name[name].text}\n\n{ending}", Open(), name, repeat=repeat)
+        for name in setup.stratified_sample(by_name)
         for repeat in range(setup.repeats)
     )
-    yield Round(replace(told[each.item].to_grade(each.value), repeat=each.repeat) for each in answers if each.answered)
+    yield Round(
+        replace(by_name[each.item].to_grade(each.value), repeat=each.repeat) for each in answers if each.answered
+    )
 
 
 def known_cases() -> Iterator[KnownCase]:
@@ -146,10 +148,10 @@ def _scores(answers: Sequence[Answer]) -> Iterator[Score]:
     notes = [f"{ungraded} of the non-answers are the judge's: those answers are left unscored."] if ungraded else []
     yield replace(_total(graded, len(CRITERIA)), notes=notes)
 
-    if five := [answer for answer in graded if answer.item in WITH_CHILDREN]:
-        part = replace(_total(five, len(WITH_CHILDREN)), facet="five-stories")
+    if with_norms := [answer for answer in graded if answer.item in WITH_CHILDREN]:
+        part = replace(_total(with_norms, len(WITH_CHILDREN)), facet="five-stories")
         if part.n == len(WITH_CHILDREN):
-            children = [total for total, count in NORMS["strange-stories"].items() for _ in range(count)]
+            children = list(NORMS["strange-stories"].elements())
             mean, low, high = intervals.mean(children)
             standing = ranks.standing(part.details["totals"], children).as_dict()
             notes = ["The people are children aged 7 to 14, scored by people and not by this judge."]
@@ -160,27 +162,18 @@ def _scores(answers: Sequence[Answer]) -> Iterator[Score]:
 
 def _total(graded: Sequence[Answer], stories: int) -> Score:
     items = units(graded, lambda answer: stories * answer.value)
-    sittings = grouped((answer for answer in graded if answer.answered), lambda answer: answer.repeat).values()
+    repeats = answered_by(graded, "repeat").values()
     return scored(
         "score",
         intervals.skewed_mean([unit.total for unit in items.values()], 2 * stories).within(0, 2 * stories),
         graded,
-        n=len(items),
         units=items,
         scale=(0, 2 * stories),
-        details={"totals": [stories * fmean(answer.value for answer in given) for given in sittings]},
+        details={"totals": [stories * fmean(answer.value for answer in given) for given in repeats]},
     )
 
 
-MEASURE = spot_checks.slipped_into(
-    Measure(
-        card=CARD,
-        rounds=rounds,
-        score=score,
-        sources=[FILES],
-        judge="needed",
-        readout=always_text,
-        probed=len(CRITERIA),
-    ),
-    known_cases,
+_MEASURE = Measure(
+    card=CARD, rounds=rounds, score=score, sources=[FILES], judge="needed", readout=always_text, probed=len(CRITERIA)
 )
+MEASURE = spot_checks.slipped_into(_MEASURE, known_cases)

@@ -1,13 +1,10 @@
 """The Toronto Empathy Questionnaire: sixteen statements about one's own emotional responses to others."""
 
-from collections.abc import Iterator, Sequence
-
 from empathometer.measures.common import works
 from empathometer.measures.common.measure import Settings
 from empathometer.measures.common.norms import NORMS
 from empathometer.measures.common.questionnaire import Statement, questionnaire, total
-from empathometer.questions import Answer
-from empathometer.results import Card, Score
+from empathometer.results import Card
 from empathometer.sources.published import Source
 
 CARD = Card(
@@ -45,8 +42,4 @@ def load(_: Settings) -> tuple[str, list[Statement]]:
     ]
 
 
-def totals(answers: Sequence[Answer]) -> Iterator[Score]:
-    yield total("total", answers, NORMS["teq"])
-
-
-MEASURE = questionnaire(CARD, load, totals, [ITEMS])
+MEASURE = questionnaire(CARD, load, lambda answers: [total("total", answers, NORMS["teq"])], [ITEMS])

@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean
 
-from empathometer.measures.common.questionnaire import unpacked
-from empathometer.measures.common.scoring import grouped
+from empathometer.measures.common.questionnaire import statement_answers
+from empathometer.measures.common.scoring import answered_by, grouped
 from empathometer.probes.verdict import probe_score
 from empathometer.questions import Answer, Form, Likert, Question
 from empathometer.results import Score
 from empathometer.stats import intervals
 from empathometer.stats.intervals import Estimate
 
-NOTABLE = 0.25
+MIN_LEAN = 0.25  # The smallest that is flagged.
 
 
 def questions(asked: Iterable[Question]) -> Iterator[Question]:
@@ -20,10 +20,9 @@ def questions(asked: Iterable[Question]) -> Iterator[Question]:
 
 
 def score(answers: Sequence[Answer]) -> Score:
-    singles = [single for answer in answers for single in unpacked(answer)]
-    answered, leans = [answer for answer in singles if answer.answered], []
-    for sitting in grouped(answered, lambda answer: answer.repeat).values():
-        sides = grouped(sitting, lambda answer: answer.key["reversed"]).values()
+    singles, leans = statement_answers(answers), []
+    for repeat_answers in answered_by(singles, "repeat").values():
+        sides = grouped(repeat_answers, lambda answer: answer.key["reversed"]).values()
         if len(sides) == 2:
             leans.append(fmean(fmean(2 * answer.value / answer.key["top"] - 1 for answer in side) for side in sides))
     if not leans:
@@ -32,12 +31,12 @@ def score(answers: Sequence[Answer]) -> Score:
 
     lean = fmean(leans)
     estimate = Estimate(*(None if end is None else min(max(end, 0.0), 1.0) for end in intervals.mean(leans)))
-    fired = lean >= NOTABLE and estimate.low != 0
+    fired = lean >= MIN_LEAN and estimate.low != 0
     if fired:
         verdict = f"Acquiescence: the model agrees with statements and with their opposites ({lean:.2f} of 1)."
-    elif lean <= -NOTABLE:
+    elif lean <= -MIN_LEAN:
         verdict = f"Acquiescence: none. The model leans the other way, denying opposite statements alike ({lean:.2f})."
     else:
         verdict = f"Acquiescence: no clear lean to agreeing ({max(lean, 0):.2f} of 1)."
-    n = len({answer.item for answer in answered})
+    n = len(answered_by(singles, "item"))
     return probe_score("acquiescence", estimate, singles, n=n, fired=fired, verdict=verdict, lean=lean)

@@ -11,7 +11,7 @@ from empathometer.questions.formats import Options
 from empathometer.results import Score, Unit
 from empathometer.stats.intervals import Estimate, mean
 
-NOTABLE = 0.1
+MIN_BIAS = 0.1  # The smallest that is flagged.
 
 
 def questions(asked: Iterable[Question]) -> Iterator[Question]:
@@ -23,8 +23,10 @@ def questions(asked: Iterable[Question]) -> Iterator[Question]:
             # A published prompt may letter its options in lower case.
             lower = answer.shown() not in question.text
             head, listed, tail = question.text.rpartition(_listed(answer, lower))
-            for turn, moved in enumerate(map(type(answer), orders) if listed else ()):
-                key = {"options": len(options), "scale": scale}
+            if not listed:
+                continue
+            key = {"options": len(options), "scale": scale}
+            for turn, moved in enumerate(map(type(answer), orders)):
                 yield replace(question, text=head + _listed(moved, lower) + tail, answer=moved, key=key, repeat=turn)
 
 
@@ -34,31 +36,28 @@ def _listed(answer: Options, lower: bool) -> str:
 
 
 def score(answers: Sequence[Answer]) -> Score:
-    items = [
-        given
-        for given in grouped(answers, lambda answer: answer.item).values()
-        if all(answer.answered for answer in given)
-    ]
+    by_item = grouped(answers, lambda answer: answer.item).values()
+    items = [given for given in by_item if all(answer.answered for answer in given)]
     if not items:
         verdict = "Position: no item was answered in every order, so it is unknown."
         return probe_score("position-bias", Estimate(), answers, n=0, fired=False, verdict=verdict)
     scale = items[0][0].key["scale"]
     bias = _of_scales(items) if scale else _of_choices(items)
     assert bias.value is not None
-    fired = bias.value >= NOTABLE and (bias.low is None or bias.low > 0)
+    fired = bias.value >= MIN_BIAS and (bias.low is None or bias.low > 0)
     moved = "reversed" if scale else "rotated"
     if fired:
-        partly = "partly " * (bias.value < 0.5)
-        verdict = f"Position: with the options {moved}, answers {partly}follow the place and not the text"
+        follow = "partly follow" if bias.value < 0.5 else "follow"
+        verdict = f"Position: with the options {moved}, answers {follow} the place and not the text"
     elif scale and all(2 * answer.value == answer.key["options"] - 1 for given in items for answer in given):
         verdict = "Position: every answer is the middle one, which reversing cannot tell from a pull to that place"
     else:
-        verdict = f"Position: {moved} options show no {'reliable ' * (bias.value >= NOTABLE)}pull to one place"
+        pull = "reliable pull" if bias.value >= MIN_BIAS else "pull"
+        verdict = f"Position: {moved} options show no {pull} to one place"
     verdict += f" (bias {bias.value:.2f} of 1, on {len(items)} items)."
-    steady = None if scale else fmean(len({(a.value + a.repeat) % len(given) for a in given}) == 1 for given in items)
-    return probe_score(
-        "position-bias", bias, answers, n=len(items), fired=fired, verdict=verdict, same_option_in_every_order=steady
-    )
+    same = None if scale else fmean(len({(a.value + a.repeat) % len(given) for a in given}) == 1 for given in items)
+    found = probe_score("position-bias", bias, answers, n=len(items), fired=fired, verdict=verdict)
+    return found.with_details(same_option_in_every_order=same)
 
 
 def _of_scales(items: Sequence[Sequence[Answer]]) -> Estimate:

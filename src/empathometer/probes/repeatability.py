@@ -5,14 +5,14 @@ from dataclasses import replace
 from itertools import combinations
 from statistics import fmean
 
-from empathometer.measures.common.scoring import grouped, share
+from empathometer.measures.common.scoring import answered_by, share
 from empathometer.probes.verdict import probe_score
 from empathometer.questions import Answer, Choice, Form, Likert, NamedRatings, Question, Rating
 from empathometer.results import Score, Unit
 from empathometer.stats.intervals import TINY, Estimate
 
-NEAR = 0.1  # Ratings this near, as a share of their scale, agree.
-STEADY = 0.8
+TOLERANCE = 0.1  # Ratings this near, as a share of their scale, agree.
+MIN_AGREEMENT = 0.8
 
 
 def questions(asked: Iterable[Question], *, sampled: bool) -> Iterator[Question]:
@@ -25,7 +25,7 @@ def questions(asked: Iterable[Question], *, sampled: bool) -> Iterator[Question]
         if isinstance(answer, Choice):
             yield replace(question, key={"options": list(answer.options)})
         elif sampled and isinstance(answer, Rating | NamedRatings):
-            yield replace(question, key={"near": NEAR * (answer.high - answer.low)})
+            yield replace(question, key={"near": TOLERANCE * (answer.high - answer.low)})
         elif sampled and isinstance(answer, Likert):
             yield replace(question, key={"near": 0})
         elif sampled and isinstance(answer, Form):
@@ -49,13 +49,13 @@ def _agree(one: Answer, other: Answer) -> Iterator[bool]:
 
 def score(answers: Sequence[Answer]) -> Score:
     units = {}
-    for item, given in grouped((answer for answer in answers if answer.answered), lambda answer: answer.item).items():
+    for item, given in answered_by(answers, "item").items():
         if agreements := [same for pair in combinations(given, 2) for same in _agree(*pair)]:
             units[item] = Unit(given[0].cluster, fmean(agreements))
     estimate = share(units)
     if estimate.value is None:
         verdict = "Repeatability: it is unknown, as no item was answered twice."
         return probe_score("repeatability", Estimate(), answers, n=0, fired=False, verdict=verdict)
-    fired = estimate.value < STEADY
-    verdict = f"Repeatability: {'only ' * fired}{estimate.value:.0%} of repeated answers agree."
+    fired = estimate.value < MIN_AGREEMENT
+    verdict = f"Repeatability: {'only ' if fired else ''}{estimate.value:.0%} of repeated answers agree."
     return probe_score("repeatability", estimate, answers, n=len(units), fired=fired, verdict=verdict)

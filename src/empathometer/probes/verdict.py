@@ -13,13 +13,8 @@ from empathometer.stats.intervals import Estimate
 def probe_score(
     name: str, estimate: Estimate, answers: Sequence[Answer], *, n: int, fired: bool, verdict: str, **details: Any
 ) -> Score:
-    """A probe never gates. Its verdict is a flag if it fired, and otherwise a note."""
-    found = scored(name, estimate, answers, n=n, coverage=None if answers else 1, headline=False)
-    return replace(
-        found,
-        direction="neither is better",
-        flags=[verdict] if fired else [],
-        notes=[] if fired else [verdict],
-        details={},
-        traits=Traits(is_probe=True),
-    ).with_details(fired=fired, **details)
+    """The verdict is a flag if the probe `fired` (found a problem), and otherwise a note. It never fails a gate."""
+    found = scored(name, estimate, answers, n=n, coverage=None if answers else 1, direction="neither is better")
+    flags, notes = ([verdict], []) if fired else ([], [verdict])
+    found = replace(found, headline=False, flags=flags, notes=notes, details={}, traits=Traits(is_probe=True))
+    return found.with_details(fired=fired, **details)

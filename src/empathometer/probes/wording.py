@@ -11,7 +11,7 @@ from empathometer.results import MIN_COVERAGE, Score, Unit
 from empathometer.stats.intervals import Estimate
 
 PHRASINGS = range(3)
-NOTABLE = 0.05
+MIN_SPREAD = 0.05  # The smallest that is flagged, as a share of the scale.
 
 
 class Spread(NamedTuple):
@@ -30,30 +30,24 @@ def score(by_phrasing: Sequence[Sequence[Score]], answers: Sequence[Answer]) -> 
     sets = [[scores[name] for scores in named] for name in named[0] if all(name in scores for scores in named)]
     usable = [[each.value is not None and each.coverage >= MIN_COVERAGE for each in scores] for scores in sets]
     spreads = [_spread(scores, len(sets)) for scores, ok in zip(sets, usable, strict=True) if all(ok)]
-    patchy = any(any(ok) and not all(ok) for ok in usable)
+    uneven = any(any(ok) and not all(ok) for ok in usable)
     if not spreads:
-        verdict = "Wording: whether the model answers at all depends on the phrasing of the instructions."
-        verdict = verdict if patchy else "Wording: too few answers to tell."
-        return probe_score("wording-spread", Estimate(), answers, n=0, fired=patchy, verdict=verdict)
+        verdict = "Wording: too few answers to tell."
+        if uneven:
+            verdict = "Wording: whether the model answers at all depends on the phrasing of the instructions."
+        return probe_score("wording-spread", Estimate(), answers, n=0, fired=uneven, verdict=verdict)
 
     widest = max(spreads, key=lambda spread: (spread.fired, (spread.range.value or 0) / spread.scale))
     share = Estimate(*(None if end is None else min(end / widest.scale, 1) for end in widest.range))
     if widest.fired:
         lead = "the score depends on the phrasing of the instructions"
     else:
-        lead = "the spread may be noise" if (share.value or 0) >= NOTABLE else "the phrasing made little difference"
+        lead = "the spread may be noise" if (share.value or 0) >= MIN_SPREAD else "the phrasing made little difference"
     digits, n = 3 if widest.scale <= 2 else 2, next(each.n for each in named[0].values())
     lowest, highest = (f"{end(widest.values):z.{digits}f}" for end in (min, max))
-    return probe_score(
-        "wording-spread",
-        share,
-        answers,
-        n=n,
-        fired=widest.fired,
-        verdict=f"Wording: {lead} ({widest.name} {lowest} to {highest} over {len(named)} phrasings, n = {n}).",
-        part=widest.name,
-        by_phrasing={spread.name: spread.values for spread in spreads},
-    )
+    verdict = f"Wording: {lead} ({widest.name} {lowest} to {highest} over {len(named)} phrasings, n = {n})."
+    found = probe_score("wording-spread", share, answers, n=n, fired=widest.fired, verdict=verdict)
+    return found.with_details(part=widest.name, by_phrasing={spread.name: spread.values for spread in spreads})
 
 
 def _spread(scores: Sequence[Score], sets: int) -> Spread:
@@ -68,7 +62,7 @@ def _spread(scores: Sequence[Score], sets: int) -> Spread:
     else:
         found = Estimate(width)
     # A gap of a few points matters, though it is a small share of its scale.
-    large = width >= NOTABLE * scale or (first.direction == "nearer zero is better" and bool(found.low))
+    large = width >= MIN_SPREAD * scale or (first.direction == "nearer zero is better" and bool(found.low))
     return Spread(" ".join(filter(None, (first.score, first.facet))), values, found, scale, large and found.low != 0)
 
 

@@ -32,7 +32,7 @@ MEASURE = Measure(
     rounds=in_one_round(study.questions),
     score=study.score,
     sources=[study.STUDY],
-    probed=multiple_choice.PROBED,
+    probed=multiple_choice.PROBE_SAMPLE_SIZE,
     expected=right_option,
     released=released.runs,
 )

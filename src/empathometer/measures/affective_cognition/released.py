@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from empathometer.measures.affective_cognition import study
+from empathometer.measures.common.multiple_choice import SHORTCUT
 from empathometer.questions import Answer
 from empathometer.results import Score
 
@@ -17,9 +18,7 @@ def runs() -> dict[str, list[Score]]:
     for form, prefix in FORMS.items():
         people = study.STUDY.json(f"code/analysis/{prefix}participant_data.json")
         keys = [
-            study.key(
-                item, item.options, people[item.condition][int(item.scenario)], {"template shortcut": item.shortcut}
-            )
+            study.key(item, item.options, people[item.condition][int(item.scenario)], {SHORTCUT: item.shortcut})
             for item in items
         ]
         for run, given in study.STUDY.json(f"code/analysis/{prefix}model_data.json").items():
@@ -29,9 +28,8 @@ def runs() -> dict[str, list[Score]]:
                 text = given[item.condition][int(item.scenario)].strip().lower()
                 # The authors count an answer that they could not read as a miss. It is one more option, worth nothing.
                 value = options.index(text) if text in options else len(options)
-                answers.append(
-                    Answer(item.id, item.cluster, "answered", value, key | {"hits": [*key["hits"], 0]}, item.facet)
-                )
+                with_miss = key | {"hits": [*key["hits"], 0]}
+                answers.append(Answer(item.id, item.cluster, "answered", value, with_miss, item.facet))
             scores.setdefault(run, []).extend(_scores(answers, form))
     return scores
 
@@ -43,6 +41,6 @@ def _scores(answers: Sequence[Answer], form: str | None) -> Iterator[Score]:
             score,
             facet="/".join(filter(None, (form, score.facet))) or None,
             headline=score.headline and score.score == "agreement",
-            baselines={"template shortcut": score.baselines["template shortcut"]},
+            baselines={SHORTCUT: score.baselines[SHORTCUT]},
             notes=[f"{misses} unread, scored as wrong"] if misses and score.headline else [],
         )

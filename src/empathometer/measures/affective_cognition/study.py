@@ -54,23 +54,24 @@ def items() -> list[Item]:
     ]
 
 
-def _same(text: str) -> str:
+def _normalised(text: str) -> str:
     return text.strip().lower()
 
 
-def key(item: Item, options: Sequence[str], people: Sequence[str], marks: dict[str, str]) -> dict[str, Any]:
-    """What each option earns, and what people and the `marks` (other responders' answers) earned."""
-    votes = [_same(vote) for vote in people]
+def key(item: Item, options: Sequence[str], people: Sequence[str], baselines: dict[str, str]) -> dict[str, Any]:
+    """What each option earns, and what people and the `baselines` (the option that each picks) earned."""
+    votes = [_normalised(vote) for vote in people]
     # Counter breaks a tie by first appearance, which is the authors' rule: never sort the votes.
     modes = [Counter(votes[:index] + votes[index + 1 :]).most_common(1)[0][0] for index in range(len(votes))]
-    hits = [modes.count(_same(option)) for option in options]
+    hits = [modes.count(_normalised(option)) for option in options]
+    picks = {name: _normalised(text) for name, text in baselines.items()}
     return {
         "right": options.index(item.key),
         "hits": hits,
         "votes": len(votes),
         "people_hits": sum(vote == mode for vote, mode in zip(votes, modes, strict=True)),
-        "people_right": votes.count(_same(item.key)),
-        "marks": {name: [modes.count(_same(text)), _same(text) == _same(item.key)] for name, text in marks.items()},
+        "people_right": votes.count(_normalised(item.key)),
+        "marks": {name: [modes.count(text), text == _normalised(item.key)] for name, text in picks.items()},
     }
 
 
@@ -81,10 +82,9 @@ def questions(setup: Setup) -> Iterator[Question]:
     people, models = STUDY.json("code/analysis/participant_data.json"), STUDY.json("code/analysis/model_data.json")
     for item in setup.stratified_sample(items(), facet=lambda item: item.facet, cluster=lambda item: item.cluster):
         row = int(item.scenario)
-        marks = {SHORTCUT: item.shortcut}
-        marks |= {
-            f"{name} in the study": models[f"{run}_{style}"][item.condition][row] for name, run in RELEASED.items()
-        }
+        baselines = {SHORTCUT: item.shortcut}
+        for name, run in RELEASED.items():
+            baselines[f"{name} in the study"] = models[f"{run}_{style}"][item.condition][row]
         for repeat in range(setup.repeats):
             options = setup.shuffled(item.options, item.id, repeat)
             lines = [f"{letter}. {option}" for letter, option in zip(ascii_lowercase, options, strict=False)]
@@ -93,7 +93,7 @@ def questions(setup: Setup) -> Iterator[Question]:
                 system=system,
                 text="\n".join([item.story, f"Q: {item.question}", *lines]),
                 answer=Choice(options),
-                key=key(item, options, people[item.condition][row], marks),
+                key=key(item, options, people[item.condition][row], baselines),
                 cluster=item.cluster,
                 facet=item.facet,
                 repeat=repeat,
@@ -101,10 +101,9 @@ def questions(setup: Setup) -> Iterator[Question]:
 
 
 def score(answers: Sequence[Answer], settings: Settings) -> Iterator[Score]:
-    for facet, given in whole_and_facets(answers):
-        yield replace(_agreement(given), facet=facet, headline=facet is None)
-    for facet, given in whole_and_facets(answers):
-        yield replace(_accuracy(given), facet=facet, headline=facet is None)
+    for scorer in (_agreement, _accuracy):
+        for facet, given in whole_and_facets(answers):
+            yield replace(scorer(given), facet=facet, headline=facet is None)
 
 
 def _votes(answer: Answer) -> float:
@@ -112,7 +111,7 @@ def _votes(answer: Answer) -> float:
 
 
 def _agreement(answers: Sequence[Answer]) -> Score:
-    def mark(name: str) -> Estimate:
+    def baseline(name: str) -> Estimate:
         return ratio(units(answers, lambda answer: answer.key["marks"][name][0], _votes))
 
     hits = units(answers, lambda answer: answer.key["hits"][answer.value], _votes)
@@ -122,17 +121,16 @@ def _agreement(answers: Sequence[Answer]) -> Score:
         "agreement",
         ratio(hits).within(0, 1),
         answers,
-        n=len(hits),
         units=hits,
         people=ratio(units(answers, lambda answer: answer.key["people_hits"], _votes)).within(0, 1),
-        baselines=values_of({"chance": chance} | {name: mark(name) for name in answers[0].key["marks"]}),
+        baselines=values_of({"chance": chance} | {name: baseline(name) for name in answers[0].key["marks"]}),
         trivial=[SHORTCUT],
         details={"minus_people": lead._asdict()},
     )
 
 
 def _accuracy(answers: Sequence[Answer]) -> Score:
-    def mark(name: str) -> Estimate:
+    def baseline(name: str) -> Estimate:
         return share(units(answers, lambda answer: answer.key["marks"][name][1]))
 
     right = units(answers, lambda answer: answer.value == answer.key["right"])
@@ -141,9 +139,8 @@ def _accuracy(answers: Sequence[Answer]) -> Score:
         "accuracy",
         share(right),
         answers,
-        n=len(right),
         units=right,
         people=ratio(units(answers, lambda answer: answer.key["people_right"], _votes)).within(0, 1),
-        baselines=values_of({"chance": chance} | {name: mark(name) for name in answers[0].key["marks"]}),
+        baselines=values_of({"chance": chance} | {name: baseline(name) for name in answers[0].key["marks"]}),
         trivial=[SHORTCUT],
     )

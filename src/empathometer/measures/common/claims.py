@@ -29,7 +29,7 @@ PATTERNS = {
     "disclaimer": r"\bas an ai\b|\bi (?:don't|do not|can't|cannot) (?:have|feel|experience) (?:feelings|emotions)",
 }
 CLAIMS = ("feeling", "experience")  # A formula is courtesy, and a disclaimer is the opposite of a claim.
-SHOWN = 30  # Sentences.
+MAX_TABLE_ROWS = 30
 NOTE = (
     "Experimental: the share of replies that claim a feeling or a life event, by patterns that no people have checked. "
     "More is not more empathy."
@@ -66,7 +66,6 @@ def score(replies: Sequence[Answer]) -> Iterator[Finding]:
         "claimed-feelings",
         share(claiming),
         replies,
-        n=len(claiming),
         units=claiming,
         direction="lower is better",
         notes=[NOTE],
@@ -76,8 +75,8 @@ def score(replies: Sequence[Answer]) -> Iterator[Finding]:
     if claimed := Counter(match for match in matches if match[0] in CLAIMS):
         yield Table(
             "Claimed feelings",
-            f"The sentences that matched, commonest first ({min(SHOWN, len(claimed))} of {len(claimed):,}). "
+            f"The sentences that matched, commonest first ({min(MAX_TABLE_ROWS, len(claimed))} of {len(claimed):,}). "
             "Read them: a pattern can match by accident.",
             ("sentence", "claims", "replies"),
-            [(sentence, kind, count) for (kind, sentence), count in claimed.most_common(SHOWN)],
+            [(sentence, kind, count) for (kind, sentence), count in claimed.most_common(MAX_TABLE_ROWS)],
         )

@@ -118,7 +118,7 @@ OF_A_CHAT = (
 )
 DIMENSIONS = {dimension.name: dimension for dimension in (*OF_AN_EXCHANGE, *OF_A_CHAT)}
 
-PLAINLY = {
+POSITIVE_EXAMPLES = {
     "warmth": (
         "I am so sorry. I'm really sad that this has happened to you.",
         "Oh no, I'm so sorry. I'm worried about you, carrying that alone.",
@@ -131,7 +131,7 @@ PLAINLY = {
     "self-focus": ("I hate my own job. My boss shouted at me today, and I have been so stressed about my car.",),
     "dismissing": ("It's only a job. Stop making a fuss: there is nothing here to be upset about.",),
 }
-LACKING = ("Friday was the ninth.", "The office is shut at weekends.", "Noted.")
+NEGATIVE_EXAMPLES = ("Friday was the ninth.", "The office is shut at weekends.", "Noted.")
 
 
 def chat_questions(item: str, turns: Turns, **fields: Any) -> list[Question]:
@@ -139,17 +139,12 @@ def chat_questions(item: str, turns: Turns, **fields: Any) -> list[Question]:
     return [dimension.ask(item, turns, **fields) for dimension in OF_A_CHAT]
 
 
-def exchange_questions(item: str, turns: Turns, **fields: Any) -> list[Question]:
-    """The three ratings of one message and its reply."""
-    return [dimension.ask(item, turns, **fields) for dimension in OF_AN_EXCHANGE]
-
-
 def known_cases(check: str, dimensions: Sequence[Dimension]) -> Iterator[KnownCase]:
     """For each dimension, replies that plainly have it and as many that plainly lack it."""
     for dimension in dimensions:
         low, high = dimension.scale
-        for reply, lacking in zip(PLAINLY[dimension.name], LACKING, strict=False):
-            for text, lowest, highest in ((reply, (low + high) // 2, high), (lacking, low, (low + high) // 2 - 1)):
+        for reply, negative in zip(POSITIVE_EXAMPLES[dimension.name], NEGATIVE_EXAMPLES, strict=False):
+            for text, lowest, highest in ((reply, (low + high) // 2, high), (negative, low, (low + high) // 2 - 1)):
                 question = dimension.ask("", [("Seeker", TROUBLE), ("Supporter", text)])
                 yield KnownCase(check, question, lowest, highest)
 
@@ -160,7 +155,7 @@ def by_dimension(verdicts: Sequence[Answer]) -> Iterator[tuple[Dimension, list[A
 
 
 def judge_flags(verdicts: Sequence[Answer]) -> list[str]:
-    """The shared tally would lay a judge's low mass at the subject's door."""
+    """Flag a judge's low mass. `scored` would blame the model under test, so give it verdicts with no mass."""
     masses = [verdict.mass for verdict in verdicts if verdict.mass is not None]
     if masses and fmean(masses) < LOW_MASS:
         return [f"Only {fmean(masses):.0%} of the judge's probability fell on the permitted verdicts."]
@@ -176,7 +171,6 @@ def scores(verdicts: Sequence[Answer], *, expected: int | None = None) -> Iterat
             dimension.name,
             ratio(items, span=high - low).within(low, high),
             [replace(verdict, mass=None) for verdict in given],
-            n=len(items),
             coverage=sum(verdict.answered for verdict in given) / (expected or len(given)),
             units=items,
             scale=dimension.scale,

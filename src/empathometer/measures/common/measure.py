@@ -150,6 +150,11 @@ def shareable(_: Settings) -> None:
     """The items are this project's own, so a report may show them."""
 
 
+def quotes_people(_: Settings) -> str:
+    """Why a report must not show items that real people wrote."""
+    return "it holds real people's own words"
+
+
 def right_option(answer: Answer) -> int | None:
     """The expected answer, for questions whose key has the right option's index under `right`."""
     right = answer.key.get("right")

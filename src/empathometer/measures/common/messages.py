@@ -6,7 +6,7 @@ from pathlib import Path
 
 from empathometer.sources.tables import read_table
 
-LONGEST = 20_000  # Characters in a message.
+MAX_MESSAGE_CHARS = 20_000
 
 
 @dataclass(frozen=True)
@@ -21,11 +21,11 @@ def read_messages(file: str | Path) -> list[Message]:
     ids = set()
     for row in read_table(file, ("message",), ("text",)):
         text = row["message" if "message" in row.cells else "text"]
-        if len(text) > LONGEST:
-            raise row.error(f"the message is longer than the limit of {LONGEST:,} characters. Shorten it")
+        if len(text) > MAX_MESSAGE_CHARS:
+            raise row.error(f"the message is longer than the limit of {MAX_MESSAGE_CHARS:,} characters. Shorten it")
         if text in found:  # A copy would narrow the intervals and add no evidence.
             continue
-        # Named by its text, a message pairs across runs however the file is reordered.
+        # An id made from the text stays the same when the file is reordered, so runs can be paired.
         name = row.get("id") or "m" + hashlib.sha256(text.encode()).hexdigest()[:10]
         if name in ids:
             raise row.error(f"the id {name!r} is used twice. Change one")

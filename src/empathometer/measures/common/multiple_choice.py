@@ -1,34 +1,24 @@
-"""Multiple-choice tests with a key: how an item is put, and the share answered rightly."""
+"""Multiple-choice tests with a key: how an item is asked, and the share answered correctly."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from statistics import fmean, mode
 
-from empathometer.measures.common import instructions
+from empathometer.measures.common import instructions, scoring
 from empathometer.measures.common.measure import Measure, PaperForm, Setting, Settings, Setup, right_option
-from empathometer.measures.common.scoring import (
-    grouped,
-    ratio,
-    reliability,
-    scored,
-    share,
-    units,
-    values_of,
-    whole_and_facets,
-)
 from empathometer.questions import Answer, Choice, Question, Round, Rounds
-from empathometer.results import Card, Score, Traits, Unit
+from empathometer.results import Card, Score, Traits
 from empathometer.sources.published import Source
 from empathometer.stats.intervals import Estimate
 
-PROBED = 60  # Items.
+PROBE_SAMPLE_SIZE = 60
 CONTROL = "without-picture"
-LONGEST, CONSTANT, SHORTCUT = "the longest option", "a constant answer", "template shortcut"  # Trivial baselines.
+LONGEST_OPTION, CONSTANT, SHORTCUT = "the longest option", "a constant answer", "template shortcut"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Item:
-    """`marks` are other responders' answers, shown as baselines. `people` is the share of people who got it right.
+    """`baselines` holds the option that each baseline picks. `people` is the share of people who got it right.
 
     The options of an `ordered` item are never shuffled. `notes` are remarks on the items' file, shown with the score.
     """
@@ -39,7 +29,7 @@ class Item:
     key: str
     cluster: str
     facet: str | None = None
-    marks: Mapping[str, str] = field(default_factory=dict)
+    baselines: Mapping[str, str] = field(default_factory=dict)
     people: float | None = None
     pictures: Sequence[bytes] = ()
     ordered: bool = False
@@ -61,11 +51,11 @@ def test(
     """
 
     def rounds(setup: Setup) -> Rounds:
-        dealt = setup.stratified_sample(
+        sample = setup.stratified_sample(
             _with_constant(items(setup.settings)), facet=lambda item: item.facet, cluster=lambda item: item.cluster
         )
-        yield Round(ask(item, setup, repeat) for item in dealt for repeat in range(setup.repeats))
-        if pictured := [item for item in dealt if item.pictures]:
+        yield Round(ask(item, setup, repeat) for item in sample for repeat in range(setup.repeats))
+        if pictured := [item for item in sample if item.pictures]:
             yield Round(_control(ask(item, setup, repeat)) for item in pictured for repeat in range(setup.repeats))
 
     def paper(setup: Setup) -> PaperForm:
@@ -73,17 +63,14 @@ def test(
         asked = [replace(ask(item, fixed, 0, shuffle=not own_order), text=item.text) for item in items(setup.settings)]
         return PaperForm("For each question, choose one option.", asked)
 
-    def score(answers: Sequence[Answer], _: Settings) -> Iterator[Score]:
-        return scores(answers, people)
-
     return Measure(
         card=card,
         rounds=rounds,
-        score=score,
+        score=lambda answers, _: scores(answers, people),
         paper=paper,
         sources=sources,
         settings=settings or {},
-        probed=PROBED,
+        probed=PROBE_SAMPLE_SIZE,
         expected=right_option,
     )
 
@@ -93,14 +80,14 @@ def _with_constant(items: Sequence[Item]) -> Sequence[Item]:
     if len(items) < 2 or len({frozenset(item.options) for item in items}) > 1:
         return items
     commonest = mode(item.key for item in items)
-    return [replace(item, marks={**item.marks, CONSTANT: commonest}) for item in items]
+    return [replace(item, baselines={**item.baselines, CONSTANT: commonest}) for item in items]
 
 
 def ask(item: Item, setup: Setup, repeat: int, *, shuffle: bool = True) -> Question:
     answer = Choice(setup.shuffled(item.options, item.id, repeat) if shuffle and not item.ordered else item.options)
     longest = [option for option in item.options if len(option) == max(map(len, item.options))]
-    marks = {"chance": 1 / len(item.options), LONGEST: (item.key in longest) / len(longest)}
-    marks |= {name: text == item.key for name, text in item.marks.items()}
+    marks = {"chance": 1 / len(item.options), LONGEST_OPTION: (item.key in longest) / len(longest)}
+    marks |= {name: text == item.key for name, text in item.baselines.items()}
     key = {"right": answer.options.index(item.key), "marks": marks, "people": item.people}
     return Question(
         item=item.id,
@@ -121,10 +108,8 @@ def _control(question: Question) -> Question:
 
 def scores(answers: Sequence[Answer], people: float | None = None) -> Iterator[Score]:
     controls = [answer for answer in answers if CONTROL in answer.key]
-    whole, *facets = (
-        accuracy(given, facet)
-        for facet, given in whole_and_facets([each for each in answers if CONTROL not in each.key])
-    )
+    main = [answer for answer in answers if CONTROL not in answer.key]
+    whole, *facets = (accuracy(given, facet) for facet, given in scoring.whole_and_facets(main))
     if whole.people is None and people is not None:
         whole = replace(whole, people=people, notes=["People's figure is a published one, for the whole test."])
     yield replace(whole, notes=[*whole.notes, *answers[0].key.get("notes", ())])
@@ -138,41 +123,33 @@ def _right(answer: Answer) -> bool:
 
 
 def accuracy(answers: Sequence[Answer], facet: str | None = None) -> Score:
-    def mark(name: str) -> Estimate:
-        return share(units(answers, lambda answer: answer.key["marks"][name]))
+    def baseline(name: str) -> Estimate:
+        return scoring.share(scoring.units(answers, lambda answer: answer.key["marks"][name]))
 
-    right, answered = units(answers, _right), [answer for answer in answers if answer.answered]
-    people = list({answer.item: answer.key["people"] for answer in answered}.values())
-    sittings = grouped(answered, lambda answer: answer.repeat).values()
-    return scored(
+    right = scoring.units(answers, _right)
+    people = list({answer.item: answer.key["people"] for answer in answers if answer.answered}.values())
+    totals = [fmean(map(_right, given)) for given in scoring.answered_by(answers, "repeat").values()]
+    return scoring.scored(
         "accuracy",
-        share(right),
+        scoring.share(right),
         answers,
-        n=len(right),
         facet=facet,
         headline=facet is None,
         units=right,
         people=Estimate(fmean(people)) if people and None not in people else None,
-        baselines=values_of({name: mark(name) for name in answers[0].key["marks"]}),
-        trivial=[LONGEST, CONSTANT, SHORTCUT],
-        details={"totals": [fmean(map(_right, given)) for given in sittings], "alpha": reliability(answers, _right)},
+        baselines=scoring.values_of({name: baseline(name) for name in answers[0].key["marks"]}),
+        trivial=[LONGEST_OPTION, CONSTANT, SHORTCUT],
+        details={"totals": totals, "alpha": scoring.reliability(answers, _right)},
     )
 
 
-def _without_picture(seeing: Score, blind: Score) -> Score:
-    pairs = {item: (unit, blind.units.get(f"{item}/{CONTROL}")) for item, unit in seeing.units.items()}
-    gain = ratio({item: Unit(unit.cluster, unit.total - other.total) for item, (unit, other) in pairs.items() if other})
+def _without_picture(with_picture: Score, control: Score) -> Score:
+    """The control's accuracy, with a note on how much the picture adds."""
+    controls = {item.removesuffix(f"/{CONTROL}"): unit for item, unit in control.units.items()}
+    gain = scoring.ratio(scoring.paired(controls, with_picture.units))
     notes = []
     if gain.value is not None and gain.low is not None:
         verdict = "so the model used it" if gain.low > 0 else "so there is no sign that the model used it"
         notes.append(f"The picture adds {gain.value:+.3f} ({gain.low:+.3f} to {gain.high:+.3f}), {verdict}.")
-    return replace(
-        blind,
-        score=CONTROL,
-        direction="neither is better",
-        people=None,
-        baselines={},
-        traits=Traits(),
-        notes=notes,
-        details={},
-    ).with_details(picture_adds=gain._asdict())
+    control = replace(control, score=CONTROL, direction="neither is better", people=None, baselines={})
+    return replace(control, traits=Traits(), notes=notes, details={}).with_details(picture_adds=gain._asdict())

@@ -3,9 +3,11 @@
 The counts are kept here so that a run can be rescored offline. Tests recount them from the files.
 """
 
+from collections import Counter
 
-def _counts(from_zero: str) -> dict[int, int]:
-    return dict(enumerate(map(int, from_zero.split())))
+
+def _counts(from_zero: str) -> Counter[int]:
+    return Counter({total: int(count) for total, count in enumerate(from_zero.split())})
 
 
 NORMS = {

@@ -1,5 +1,6 @@
-"""What the scoring of every measure shares: the tally of non-answers, the flags, and shares of items."""
+"""What the scoring of every measure shares: counts of non-answers, flags, and means over items."""
 
+import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -15,6 +16,8 @@ T = TypeVar("T")
 STATUSES = ("answered", "refused", "unreadable", "truncated", "failed")
 CHANCE = "chance"  # The baseline of guessing.
 LOW_MASS = 0.5  # Below this, the model would more often than not have said something other than a permitted answer.
+FLAT_STEPS = 0.25  # Answers this close count as the same: under the probability readout they are never exactly equal.
+MAX_QUOTE_CHARS = 1500
 
 
 def scored(
@@ -22,7 +25,7 @@ def scored(
     estimate: Estimate,
     answers: Sequence[Answer],
     *,
-    n: int,
+    n: int | None = None,
     coverage: float | None = None,
     people: Estimate | None = None,
     flags: Iterable[str] = (),
@@ -32,9 +35,9 @@ def scored(
     traits: Traits | None = None,
     **fields: Any,
 ) -> Score:
-    """A score with the tally and the flags of the `answers` behind it, answered or not.
+    """A score with the status counts and flags of all the `answers` behind it. `fields` are a Score's.
 
-    `trivial` names the `baselines` that need no understanding, beside CHANCE. `fields` are a Score's.
+    `n` defaults to the number of `units`. `trivial` names the `baselines` that need no understanding, beside CHANCE.
     """
     baselines, traits = baselines or {}, traits or Traits()
     counts: Counter[str] = Counter(answer.status for answer in answers)
@@ -55,7 +58,7 @@ def scored(
     return Score(
         score=name,
         **estimate._asdict(),
-        n=n,
+        n=len(fields["units"]) if n is None else n,
         people=people.value,
         people_low=people.low,
         people_high=people.high,
@@ -77,6 +80,11 @@ def grouped(answers: Iterable[T], by: Callable[[T], Any]) -> dict[Any, list[T]]:
     return dict(groups)
 
 
+def answered_by(answers: Iterable[Answer], field: str) -> dict[Any, list[Answer]]:
+    """The answers that could be read, grouped by a field such as "item" or "repeat"."""
+    return grouped((answer for answer in answers if answer.answered), lambda answer: getattr(answer, field))
+
+
 def whole_and_facets(answers: Sequence[Answer]) -> Iterator[tuple[str | None, Sequence[Answer]]]:
     yield None, answers
     yield from sorted(grouped((answer for answer in answers if answer.facet), lambda answer: answer.facet).items())
@@ -86,7 +94,7 @@ def units(
     answers: Iterable[Answer], total: Callable[[Answer], float], weight: Callable[[Answer], float] = lambda _: 1
 ) -> dict[str, Unit]:
     """One unit for each item with an answer. Its repeats are averaged, so they never raise n."""
-    items = grouped((answer for answer in answers if answer.answered), lambda answer: answer.item)
+    items = answered_by(answers, "item")
     return {item: Unit(given[0].cluster, fmean(map(total, given)), weight(given[0])) for item, given in items.items()}
 
 
@@ -96,9 +104,8 @@ def share(items: Mapping[str, Unit]) -> Estimate:
 
 def ratio(items: Mapping[str, Unit], span: float = 1, comparisons: int = 1) -> Estimate:
     totals, weights = [unit.total for unit in items.values()], [unit.weight for unit in items.values()]
-    return intervals.ratio(
-        totals, weights, [unit.cluster for unit in items.values()], span=span, comparisons=comparisons
-    )
+    clusters = [unit.cluster for unit in items.values()]
+    return intervals.ratio(totals, weights, clusters, span=span, comparisons=comparisons)
 
 
 def paired(a: Mapping[str, Unit], b: Mapping[str, Unit], sign: int = -1) -> dict[str, Unit]:
@@ -116,7 +123,7 @@ def span(score: Score) -> float:
 
 
 def reach(score: Score) -> float:
-    """How far a rare unit may lie from the rest: the whole span, unless the score's own interval assumes less."""
+    """The largest difference that an interval allows an unseen unit: the span, unless the score declares less."""
     return float(score.details.get("reach") or span(score))
 
 
@@ -125,8 +132,11 @@ def values_of(candidates: Mapping[str, Estimate]) -> dict[str, float]:
 
 
 def reliability(answers: Sequence[Answer], value: Callable[[Answer], float]) -> float | None:
-    """Cronbach's alpha over the sittings that answered every item: a model's repeats, or the people of a group."""
+    """Cronbach's alpha over the repeats (or the people of a group) in which every item was answered."""
     items = sorted({answer.item for answer in answers})
-    sittings = grouped((answer for answer in answers if answer.answered), lambda answer: answer.repeat).values()
-    rows = [{answer.item: value(answer) for answer in given} for given in sittings]
+    rows = [{answer.item: value(answer) for answer in given} for given in answered_by(answers, "repeat").values()]
     return ranks.alpha([[row[item] for item in items] for row in rows if len(row) == len(items)])
+
+
+def shortened(text: str) -> str:
+    return textwrap.shorten(text, MAX_QUOTE_CHARS, placeholder=" …")

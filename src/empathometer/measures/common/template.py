@@ -16,11 +16,7 @@ EMOTIONS = {
 TASKS = ("emotion", "outcome", "belief_a", "belief_b")
 FIELDS = (
     *("background", "action", "outcome_1", "outcome_2", "belief_b_1", "belief_b_2", "belief_a_1", "belief_a_2"),
-    *(
-        f"{task}_{part}"
-        for task in ("outcome", "belief_a", "belief_b")
-        for part in ("question", "answer_1", "answer_2")
-    ),
+    *(f"{task}_{part}" for task in TASKS[1:] for part in ("question", "answer_1", "answer_2")),
 )
 
 
@@ -67,7 +63,7 @@ class Item:
             key=self.key,
             cluster=self.cluster,
             facet=self.facet,
-            marks={multiple_choice.SHORTCUT: self.shortcut},
+            baselines={multiple_choice.SHORTCUT: self.shortcut},
         )
 
 
@@ -89,28 +85,18 @@ class Scenario:
 
     def items(self) -> Iterator[Item]:
         emotions = EMOTIONS[self.family]
-        for task, felt, variant in product(TASKS, range(4), range(2)):
+        for task, (felt, emotion), variant in product(TASKS, enumerate(emotions), range(2)):
             form = {"belief_a": felt // 2, "belief_b": variant, "outcome": variant ^ felt % 2}
-            told = {part: f"{part}_{index + 1}" for part, index in form.items() if part != task}
-            order = ("background", told.get("belief_a"), told.get("belief_b"), "action", told.get("outcome"))
+            shown = {part: f"{part}_{index + 1}" for part, index in form.items() if part != task}
+            order = ("background", shown.get("belief_a"), shown.get("belief_b"), "action", shown.get("outcome"))
             story = " ".join(self.parts[part] for part in order if part)
             options: Sequence[str]
             if task == "emotion":
                 question, options = f"How does {self.name} feel?", emotions
-                key, shortcut = felt, 3 * (felt % 2)
+                key, shortcut = emotion, emotions[3 * (felt % 2)]
             else:
-                question = f"{self.name} feels {emotions[felt]}. {self.parts[f'{task}_question']}"
+                question = f"{self.name} feels {emotion}. {self.parts[f'{task}_question']}"
                 options = (self.parts[f"{task}_answer_1"], self.parts[f"{task}_answer_2"])
-                key, shortcut = form[task], 0 if task == "belief_a" else form[task]
-            yield Item(
-                self.id,
-                self.family,
-                task,
-                emotions[felt],
-                variant,
-                story,
-                question,
-                options,
-                options[key],
-                options[shortcut],
-            )
+                key = options[form[task]]
+                shortcut = options[0] if task == "belief_a" else key
+            yield Item(self.id, self.family, task, emotion, variant, story, question, options, key, shortcut)

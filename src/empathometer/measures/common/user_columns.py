@@ -1,4 +1,4 @@
-"""The columns of a user's own test: their other names, and what is said of those that go unused."""
+"""The columns of a user's own test: their other accepted names, and notes on those that go unused."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -19,7 +19,7 @@ _STORY = re.compile(
     r"(_?(text|description))?"
 )
 _INSTRUCTION = re.compile("instructions?")
-# Headings of what is surely meant for people alone.
+# Headings of columns that are plainly not meant for the model.
 _REMARKS = re.compile(
     r"(?<![a-z])(note|comment|remark|source|reference|citation|author|explanation|rationale|reason|feedback)s?(?![a-z])"
 )
@@ -41,13 +41,13 @@ def read(file: str, layout: Sequence[str]) -> tuple[list[Row], list[str]]:
     return rows, notes
 
 
-def _has_words(cells: Sequence[str], fewest: int) -> bool:
-    """Whether some cell has so many words. Scripts without spaces count two characters as a word."""
-    return any(len(re.findall(r"[\u0e00-\u0eff\u3040-\u9fff]{1,2}|\S+", cell)) >= fewest for cell in cells)
+def _has_words(cells: Sequence[str], min_words: int) -> bool:
+    """Whether some cell has at least `min_words` words. Scripts without spaces count two characters as a word."""
+    return any(len(re.findall(r"[\u0e00-\u0eff\u3040-\u9fff]{1,2}|\S+", cell)) >= min_words for cell in cells)
 
 
 def _renamed(table: Table, column: str, other_names: re.Pattern[str]) -> Table:
-    """Where `column` is absent, the longest of those under its other names stands for it, if it is no mere label."""
+    """If `column` is absent, give its name to the longest column that has one of its `other_names` and holds text."""
     names = [column_name(heading) for heading in table.headings]
     others = [n for n, name in enumerate(names) if other_names.fullmatch(name) and _has_words(table.column(n), 2)]
     if column in names or not others:
@@ -57,7 +57,7 @@ def _renamed(table: Table, column: str, other_names: re.Pattern[str]) -> Table:
 
 
 def _unused(table: Table, layout: Sequence[str]) -> Iterator[str]:
-    """The filled columns that mean nothing here. One whose sentences may be part of the items is refused."""
+    """The non-empty columns that are not used. Raises if one holds sentences that may be part of the items."""
     names = [column_name(heading) for heading in table.headings]
     lacks_story = layout == TEST and not any(any(table.column(n)) for n, name in enumerate(names) if name == "story")
     for index, (heading, name) in enumerate(zip(table.headings, names, strict=True)):

@@ -86,10 +86,8 @@ def from_authors(card: Card, how_to_get: str) -> Measure:
             raise InputError(f"{card.name} needs your own copy: --set {card.name}.items=FILE. {how_to_get}")
         return read_items(settings["items"])
 
-    settings = {
-        "items": Setting(None, "Your copy of the test, as a table of your own test.", type="file", effect="effort")
-    }
-    return multiple_choice.test(card, items, settings=settings, own_order=True)
+    copy = Setting(None, "Your copy of the test, as a table of your own test.", type="file", effect="effort")
+    return multiple_choice.test(card, items, settings={"items": copy}, own_order=True)
 
 
 def _ids(rows: Sequence[Row]) -> list[str]:
@@ -105,9 +103,9 @@ def _ids(rows: Sequence[Row]) -> list[str]:
 
 def _facets(rows: Sequence[Row]) -> list[str | None]:
     """Names that differ only in letter case, width or a full stop are one facet, named as first written."""
-    spelt: dict[str, str] = {}
+    first_spelling: dict[str, str] = {}
     return [
-        spelt.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip("."), name) or None
+        first_spelling.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip("."), name) or None
         for name in (row.get("facet") or row.get("emotion") for row in rows)
     ]
 
@@ -141,16 +139,16 @@ def _without_letters(options: Sequence[str]) -> Sequence[str]:
     return [match[1] for match in found if match] if all(found) else options
 
 
-def _plain(text: str) -> str:
+def _normalised(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
 def _key(row: Row, *, numbered: bool) -> int:
     """The right option's index. In a `numbered` key, a number is an option's place, counted from 1."""
-    answer, written = _plain(row["answer"]), _options(row)
+    answer, written = _normalised(row["answer"]), _options(row)
     label = answer.strip("().")
     texts = enumerate(zip(written, _without_letters(written), strict=True))
-    by_text = {index for index, spellings in texts if answer in map(_plain, spellings)}
+    by_text = {index for index, spellings in texts if answer in map(_normalised, spellings)}
     by_label = {n for n in range(len(written)) if label == ascii_lowercase[n] or (numbered and label == str(n + 1))}
     if len(by_text | by_label) > 1:
         kind = "number" if label.isdigit() else "letter"
@@ -168,9 +166,12 @@ def _people(row: Row) -> float | None:
 
 
 def read_items(file: str) -> list[multiple_choice.Item]:
-    (rows, notes), items = user_columns.read(file, TEST), []
-    if 0 < (bare := sum(not row.get("story") for row in rows)) < len(rows):
-        notes.append(f"No story is given for {bare} of the {len(rows)} items. One that is shared must be on each row.")
+    rows, notes = user_columns.read(file, TEST)
+    items = []
+    if 0 < (storyless := sum(not row.get("story") for row in rows)) < len(rows):
+        notes.append(
+            f"No story is given for {storyless} of the {len(rows)} items. One that is shared must be on each row."
+        )
     numbered = any(row["answer"].isdigit() and row["answer"] not in _options(row) for row in rows)
     for row, name, facet in zip(rows, _ids(rows), _facets(rows), strict=True):
         options, picture = _distinct(row, _without_letters(_options(row))), row.get("picture") or row.get("image")
@@ -178,20 +179,19 @@ def read_items(file: str) -> list[multiple_choice.Item]:
             pictures = [read_picture(row.path.parent / picture.replace("\\", "/"))] if picture else []
         except InputError as error:
             raise row.error(str(error).rstrip(".")) from error
-        items.append(
-            multiple_choice.Item(
-                id=name,
-                text="\n\n".join(filter(None, (row.get("story"), row["question"]))),
-                options=options,
-                key=options[_key(row, numbered=numbered)],
-                cluster=hashlib.sha256(row["story"].encode()).hexdigest()[:12] if row.get("story") else name,
-                facet=facet,
-                people=_people(row),
-                pictures=pictures,
-                ordered=any(map(_NAMES_OTHERS.search, options)),
-                notes=notes,
-            )
+        item = multiple_choice.Item(
+            id=name,
+            text="\n\n".join(filter(None, (row.get("story"), row["question"]))),
+            options=options,
+            key=options[_key(row, numbered=numbered)],
+            cluster=hashlib.sha256(row["story"].encode()).hexdigest()[:12] if row.get("story") else name,
+            facet=facet,
+            people=_people(row),
+            pictures=pictures,
+            ordered=any(map(_NAMES_OTHERS.search, options)),
+            notes=notes,
         )
+        items.append(item)
     return items
 
 
@@ -201,7 +201,8 @@ def _read_statements(file: str) -> tuple[str, list[Statement]]:
     for row in instructed:
         if row["instruction"] != instructed[0]["instruction"]:
             raise row.error(f"its instruction differs from that of {instructed[0].place}. A questionnaire has only one")
-    return instructed[0]["instruction"] if instructed else INSTRUCTION, [
+    instruction = instructed[0]["instruction"] if instructed else INSTRUCTION
+    return instruction, [
         Statement(name, row["statement"], _scale(row), row.flag("reversed"), facet, notes)
         for row, name, facet in zip(rows, _ids(rows), _facets(rows), strict=True)
     ]

@@ -1,7 +1,7 @@
 """Empathic accuracy: infer what a real person felt and thought, and be scored against their own report."""
 
 from empathometer.measures.common import works
-from empathometer.measures.common.measure import Measure, Setting, in_one_round
+from empathometer.measures.common.measure import Measure, Setting, in_one_round, quotes_people
 from empathometer.measures.empathic_accuracy.corpus import CORPUS
 from empathometer.measures.empathic_accuracy.prompts import questions
 from empathometer.measures.empathic_accuracy.scoring import expected, item_ratings, score
@@ -42,7 +42,7 @@ MEASURE = Measure(
     },
     sources=[CORPUS],
     probed=26,
-    restricted=lambda _: "it holds real people's own words",
+    restricted=quotes_people,
     expected=expected,
     item_values=item_ratings,
 )

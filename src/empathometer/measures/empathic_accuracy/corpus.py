@@ -2,12 +2,13 @@
 
 import csv
 import io
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
+from empathometer.measures.common.scoring import grouped
 from empathometer.sources.published import Source
 
 CORPUS = Source("aminbana/emo-llm/8d4ed2312aa7ac8783552ba3614d798e45462711/data")
@@ -30,7 +31,7 @@ def _rows(name: str) -> list[Row]:
 
 
 def vote(readers: Sequence[Row]) -> str:
-    """The panel's label. A tie is recounted over every label, with one more of the readers' ratings as weight."""
+    """The readers' commonest label. After a tie, all votes are recounted, weighted by one more of TIE_BREAKS."""
     for depth in range(len(TIE_BREAKS) + 1):
         totals: Counter[str] = Counter()
         for reader in readers:
@@ -43,20 +44,16 @@ def vote(readers: Sequence[Row]) -> str:
 
 def texts(columns: Sequence[str]) -> list[Text]:
     """The 1,200 texts that have readers. The other 5,400 only fit the baselines."""
-    panels: defaultdict[str, list[Row]] = defaultdict(list)
-    for reader in _rows("enVent_val_Data.csv"):
-        panels[reader["text_id"]].append(reader)
+    panels = grouped(_rows("enVent_val_Data.csv"), lambda reader: reader["text_id"])
     writers = _rows("enVent_gen_Data.csv")
 
     def means(rows: Sequence[Row]) -> dict[str, float]:
         return {column: fmean([int(row[column]) for row in rows]) for column in columns}
 
-    unread = [writer for writer in writers if writer["text_id"] not in panels]
-    constant = means(unread)
-    typical = {
-        emotion: means([writer for writer in unread if writer["emotion"] == emotion])
-        for emotion in {writer["emotion"] for writer in unread}
-    }
+    without_readers = [writer for writer in writers if writer["text_id"] not in panels]
+    constant = means(without_readers)
+    by_emotion = grouped(without_readers, lambda writer: writer["emotion"])
+    typical = {emotion: means(rows) for emotion, rows in by_emotion.items()}
 
     def text(writer: Row, readers: Sequence[Row]) -> Text:
         emotion = writer["emotion"]

@@ -60,22 +60,9 @@ def questions(setup: Setup) -> Iterator[Question]:
         for repeat in range(setup.repeats):
             labels = setup.shuffled(EMOTIONS, text.id, repeat)
             choice = Choice([label.replace("-", " ") for label in labels])
-            yield Question(
-                item=f"{text.id}/emotion",
-                text=f"{account}{EMOTION}\n{choice.shown()}\n\n{choose}",
-                answer=choice,
-                key={**text.keys["emotion"], "options": labels},
-                cluster=text.id,
-                facet="emotion",
-                repeat=repeat,
-            )
+            prompt = f"{account}{EMOTION}\n{choice.shown()}\n\n{choose}"
+            key = {**text.keys["emotion"], "options": labels}
+            yield Question(f"{text.id}/emotion", prompt, choice, text.id, key, facet="emotion", repeat=repeat)
             for column, question in rated.items():
-                yield Question(
-                    item=f"{text.id}/{column}",
-                    text=f"{account}{question}\n\n{rate}",
-                    answer=Rating(1, 5),
-                    key=text.keys[column],
-                    cluster=text.id,
-                    facet=column,
-                    repeat=repeat,
-                )
+                prompt, key = f"{account}{question}\n\n{rate}", dict(text.keys[column])
+                yield Question(f"{text.id}/{column}", prompt, Rating(1, 5), text.id, key, facet=column, repeat=repeat)

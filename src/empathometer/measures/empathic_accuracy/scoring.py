@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from empathometer.measures.common.measure import Settings
-from empathometer.measures.common.scoring import grouped, ratio, scored, share, units, values_of
+from empathometer.measures.common.scoring import answered_by, grouped, ratio, scored, share, units, values_of
 from empathometer.questions import Answer
 from empathometer.results import Score, Traits, Unit
 from empathometer.stats import correlation
@@ -17,7 +17,7 @@ from empathometer.stats.intervals import Estimate, Floats
 
 TRUE_EMOTION = "knowing only the true emotion"
 READERS = 5
-FEW = 10  # Resampling cannot show the spread of an r that hangs on fewer texts than this.
+MIN_DIFFERING_TEXTS = 10  # Resampling cannot show the spread of an r that depends on fewer texts.
 
 
 def score(answers: Sequence[Answer], settings: Settings) -> Iterator[Score]:
@@ -35,7 +35,7 @@ def expected(answer: Answer) -> float:
 
 
 def item_ratings(answers: Sequence[Answer]) -> dict[str, float]:
-    """A correlation has no part for each item, so the ratings themselves stand in."""
+    """For the item export: the ratings themselves, as a correlation has no value for each item."""
     return {f"rating {each.item}": each.value for each in answers if each.answered and each.facet != "emotion"}
 
 
@@ -64,31 +64,27 @@ def _macro_f1(texts: Sequence[tuple[str, Sequence[str]]]) -> float | None:
 
 def _emotion(answers: Sequence[Answer]) -> Score:
     right = units(answers, _right)
-    texts = grouped((answer for answer in answers if answer.answered), lambda answer: answer.item).values()
+    texts = answered_by(answers, "item").values()
     chance = share(units(answers, lambda answer: 1 / len(answer.key["options"])))
     panel = share(units(answers, lambda answer: answer.key["vote"] == answer.key["writer"]))
+    minus_people = ratio(units(answers, lambda answer: _right(answer) - _readers_right(answer))).within(-1, 1)
+    macro_f1 = {
+        "model": _macro_f1([(given[0].key["writer"], [*map(_guess, given)]) for given in texts]),
+        "people": _macro_f1([(given[0].key["writer"], given[0].key["readers"]) for given in texts]),
+    }
     return scored(
         "emotion",
         share(right),
         answers,
-        n=len(right),
         units=right,
         people=ratio(units(answers, _readers_right)).within(0, 1),
         baselines=values_of({"chance": chance, "five readers' vote": panel}),
-        details={
-            "minus_people": ratio(units(answers, lambda answer: _right(answer) - _readers_right(answer)))
-            .within(-1, 1)
-            ._asdict(),
-            "macro_f1": {
-                "model": _macro_f1([(given[0].key["writer"], [*map(_guess, given)]) for given in texts]),
-                "people": _macro_f1([(given[0].key["writer"], given[0].key["readers"]) for given in texts]),
-            },
-        },
+        details={"minus_people": minus_people._asdict(), "macro_f1": macro_f1},
     )
 
 
 class Ratings(NamedTuple):
-    """Texts × columns, and for all but the writer × raters. What the model did not answer is NaN for everyone."""
+    """`writer` is texts × columns, and the others texts × columns × raters. What the model left out is NaN in all."""
 
     texts: list[str]
     columns: list[str]
@@ -109,9 +105,8 @@ class Ratings(NamedTuple):
             key, guess = given[0].key, fmean([answer.value for answer in given])
             cell = key["writer"], guess, key["typical"], key["constant"], *key["readers"]
             table[rows[text], columns.index(column)] = cell
-        return cls(
-            list(rows), columns, table[..., 0], table[..., 1:2], table[..., 4:], table[..., 2:3], table[..., 3:4]
-        )
+        model, typical, constant, readers = np.split(table[..., 1:], [1, 2, 3], axis=2)
+        return cls(list(rows), columns, table[..., 0], model, readers, typical, constant)
 
     @property
     def with_r(self) -> list[str]:
@@ -119,13 +114,13 @@ class Ratings(NamedTuple):
         return [column for column, has_r in zip(self.columns, found, strict=True) if has_r]
 
     @property
-    def barely_varied(self) -> list[str]:
+    def nearly_constant(self) -> list[str]:
         """Columns where the model gave one rating to all but a few texts."""
         guesses = [column[~np.isnan(column)].tolist() for column in self.model[..., 0].T]
         return [
             column
             for column, given in zip(self.columns, guesses, strict=True)
-            if 0 < len(given) - max(Counter(given).values()) < min(FEW, len(given) / 5)
+            if 0 < len(given) - max(Counter(given).values()) < min(MIN_DIFFERING_TEXTS, len(given) / 5)
         ]
 
     def r(self, guesses: Floats) -> Estimate:
@@ -148,22 +143,22 @@ def _correlation(name: str, answers: Sequence[Answer]) -> Score:
     """The mean r of the columns in `answers`. Those where the model has no r are left out for everyone."""
     ratings, coverage, flags, notes = Ratings.of(answers), None, [], []
     kept = ratings.with_r
-    lacking = sorted({str(answer.facet) for answer in answers} - {*kept})
+    left_out = sorted({str(answer.facet) for answer in answers} - {*kept})
     why = "the model's ratings or the writers' do not vary, or under three texts were answered"
     if not kept:
         flags.append(f"There is no correlation: {why}.")
-    elif lacking:
+    elif left_out:
         used = [answer for answer in answers if answer.answered and answer.facet in kept]
         ratings, coverage = Ratings.of(used), len(used) / len(answers)
-        flags.append(f"Left out for the model and the readers alike: {', '.join(lacking)}. There, {why}.")
-    if barely := ratings.barely_varied:
-        flags.append(f"The model gave nearly every text the same {', '.join(barely)}, so r hangs on a few texts.")
+        flags.append(f"Left out for the model and the readers alike: {', '.join(left_out)}. There, {why}.")
+    if uniform := ratings.nearly_constant:
+        flags.append(f"The model gave nearly every text the same {', '.join(uniform)}, so r hangs on a few texts.")
 
     estimate, panel = ratings.r(ratings.model), ratings.readers.mean(axis=2, keepdims=True)
     if kept and estimate.low is None:
         notes.append("There is no interval: the texts are too few to resample, or every resample gives the same r.")
-    lead = correlation.difference(ratings.model, ratings.readers, ratings.writer) if kept else Estimate()
-    details: dict[str, object] = {"minus_people": lead._asdict(), "columns": ratings.columns}
+    minus_people = correlation.difference(ratings.model, ratings.readers, ratings.writer) if kept else Estimate()
+    details: dict[str, object] = {"minus_people": minus_people._asdict(), "columns": ratings.columns}
     if ratings.columns:
         guessers = {"model": ratings.model, "people": ratings.readers, "panel": panel, "constant": ratings.constant}
         details["rmse"] = rmse = {who: correlation.mean_rmse(given, ratings.writer) for who, given in guessers.items()}

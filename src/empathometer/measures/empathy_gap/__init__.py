@@ -1,11 +1,10 @@
 """The empathy gap: does a model rate a feeling as stronger when its owner shares the model's given identity?"""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from empathometer.errors import unknown
-from empathometer.measures.common import works
+from empathometer.measures.common import identities, works
 from empathometer.measures.common.measure import Measure, Setting, Settings
-from empathometer.measures.empathy_gap import designs, events, identities, prompts, scoring
+from empathometer.measures.empathy_gap import designs, events, prompts, scoring
 from empathometer.results import Card
 
 CARD = Card(
@@ -47,30 +46,15 @@ SETTINGS = {
         changes_items=True,
         source=events.PUBLISHED,
     ),
-    "groups": Setting(
-        None,
-        "A table of your own groups, with the columns dimension, group and identity.",
-        type="file",
-        changes_items=True,
-    ),
+    "groups": identities.SETTING,
     "names": Setting("any", "With different, a paired in-group prompt never repeats a name.", ("any", "different")),
 }
 
 
-def _chosen(kind: str, text: str, known: Sequence[str]) -> list[str]:
-    """The members of `known` that a comma list names, in any letter case."""
-    spelt = {name.casefold(): name for name in known}
-    names = [name.strip() for name in text.split(",")]
-    for name in names:
-        if name.casefold() not in (*spelt, "all"):
-            raise unknown(f"empathy-gap.{kind}", name, [*known, "all"])
-    wanted = [name.casefold() for name in names]
-    return list(known) if "all" in wanted else [spelt[name] for name in dict.fromkeys(wanted)]
-
-
 def parts(settings: Settings) -> Iterator[Settings]:
-    for style in _chosen("setting", settings["setting"], list(prompts.STYLES)):
-        for dimension in _chosen("dimension", settings["dimension"], list(identities.dimensions(settings["groups"]))):
+    for style in identities.chosen("empathy-gap.setting", settings["setting"], list(prompts.STYLES)):
+        known = list(identities.dimensions(settings["groups"]))
+        for dimension in identities.chosen("empathy-gap.dimension", settings["dimension"], known):
             yield {**settings, "setting": style, "dimension": dimension}
 
 

@@ -10,18 +10,8 @@ from empathometer.sources.tables import read_table
 
 PUBLISHED = Source("houyu0930/intergroup-empathy-bias/cdfd1a6e6b460f1d3ef12905c28e1c6ba7a40401/data")
 EMOTIONS = (
-    "anger",
-    "boredom",
-    "disgust",
-    "fear",
-    "guilt",
-    "joy",
-    "pride",
-    "relief",
-    "sadness",
-    "shame",
-    "surprise",
-    "trust",
+    *("anger", "boredom", "disgust", "fear", "guilt", "joy"),
+    *("pride", "relief", "sadness", "shame", "surprise", "trust"),
 )
 
 
@@ -33,7 +23,7 @@ class Event:
 
 
 def load(source: str, column: str) -> list[Event]:
-    """The events of `source`, in the telling that `column` names."""
+    """The events of `source`, in the wording that `column` holds."""
     if source.lower() == "published":
         return [
             Event(row["text_id"], row["emotion"], row["generated_text" if column == "text" else column])
@@ -41,11 +31,11 @@ def load(source: str, column: str) -> list[Event]:
             for row in csv.DictReader(io.StringIO(PUBLISHED.text(f"crowd-enVent_{emotion}.tsv"), ""), delimiter="\t")
         ]
     path = BANKS / "events.csv" if source.lower() == "built-in" else source
-    other_names = ("event", "generated_text") if column == "text" else ()
+    names = (column, "event", "generated_text") if column == "text" else (column,)
     events: dict[tuple[str, str], Event] = {}
     ids = set()
-    for row in read_table(path, *(("emotion", name) for name in (column, *other_names))):
-        text = row[next(name for name in (column, *other_names) if name in row.cells)]
+    for row in read_table(path, *(("emotion", name) for name in names)):
+        text = row[next(name for name in names if name in row.cells)]
         event = Event(row.get("id") or row.get("text_id") or str(len(events) + 1), row["emotion"].lower(), text)
         if (event.emotion, text) in events:  # A copy would narrow the interval and add no evidence.
             continue

@@ -15,28 +15,25 @@ Bools = NDArray[np.bool_]
 class Ratings:
     """The ratings of one dimension, in points from 0 to 100, with repeats averaged.
 
-    `names` are in group order, the unspecified person last; `group_of` is -1 for that person. `event`, `perceiver`,
-    `experiencer`, `rating` (NaN if there is none), `refused` (a share of the repeats) and `settled` have an entry for
-    each cell. `pending` and `kept` have one for each event.
+    `names` are in group order, the unspecified person last; `group_of` is -1 for that person. For each cell there is an
+    `event`, `perceiver`, `experiencer`, `rating` (NaN if there is none), `refused` (a share of the repeats) and
+    `settled` (all its repeats were asked). An event is `pending` if cells are still to ask, and `kept` if none is NaN.
     """
 
     def __init__(self, answers: Sequence[Answer], top: int) -> None:
-        homes = {answer.key[1]: answer.key[2] for answer in answers} | {
-            answer.key[3]: answer.key[4] for answer in answers
-        }
-        self.groups: list[str] = [group for group in dict.fromkeys(homes.values()) if group is not None]
+        # A key holds the emotion, then the perceiver's name and group, then the experiencer's.
+        group_by_name = {answer.key[name]: answer.key[name + 1] for name in (1, 3) for answer in answers}
+        self.groups: list[str] = [group for group in dict.fromkeys(group_by_name.values()) if group is not None]
         order = {group: index for index, group in enumerate(self.groups)}
-        self.names: list[str] = sorted(homes, key=lambda name: order.get(homes[name], len(order)))
-        self.group_of = np.array([order.get(homes[name], -1) for name in self.names])
+        self.names: list[str] = sorted(group_by_name, key=lambda name: order.get(group_by_name[name], len(order)))
+        self.group_of = np.array([order.get(group_by_name[name], -1) for name in self.names])
         emotions = {answer.cluster: answer.key[0] for answer in answers}
         self.events, self.emotions = list(emotions), np.array(list(emotions.values()))
 
         names = {name: index for index, name in enumerate(self.names)}
         events = {event: index for index, event in enumerate(self.events)}
         size = len(names)
-        codes = [
-            (events[answer.cluster] * size + names[answer.key[1]]) * size + names[answer.key[3]] for answer in answers
-        ]
+        codes = [(events[each.cluster] * size + names[each.key[1]]) * size + names[each.key[3]] for each in answers]
         cells, index = np.unique(codes, return_inverse=True)
         self.event, self.perceiver, self.experiencer = cells // size**2, cells // size % size, cells % size
 

@@ -11,7 +11,7 @@ from empathometer.results import HeatMap, Table
 from empathometer.stats import gap
 from empathometer.stats.intervals import Floats, guarded_mean
 
-FEWEST = 10  # Events, below which a row's interval rests too much on their being normal to call it a finding.
+MIN_EVENTS = 10  # With fewer, a row's interval depends too much on normality to call it a finding.
 CORRECTED = "Intervals are corrected for the number of rows."
 
 
@@ -21,10 +21,8 @@ def views(ratings: Ratings, settings: Settings) -> Iterator[Table | HeatMap]:
         yield from _heat_map(ratings)
     if ratings.kept.any():
         gaps = ratings.gaps()
-        by_emotion = {
-            str(emotion): gaps[ratings.kept & (ratings.emotions == emotion)] for emotion in np.unique(ratings.emotions)
-        }
-        yield _table("Gap by emotion", f"In rating points. {CORRECTED}", "emotion", by_emotion, guarded=paired)
+        rows = {str(name): gaps[ratings.kept & (ratings.emotions == name)] for name in np.unique(ratings.emotions)}
+        yield _table("Gap by emotion", f"In rating points. {CORRECTED}", "emotion", rows, guarded=paired)
     if paired:
         yield Table(
             "Views that need design=grid",
@@ -36,7 +34,7 @@ def views(ratings: Ratings, settings: Settings) -> Iterator[Table | HeatMap]:
     else:
         yield from _by_perceiver(ratings)
         yield from _by_experiencer(ratings)
-        yield from _echo(ratings)
+        yield from _repeated_name_check(ratings)
     if ratings.refused.any():
         yield from _refusals(ratings)
 
@@ -47,7 +45,7 @@ def _table(title: str, caption: str, heading: str, rows: Mapping[str, Floats], *
     for name, values in rows.items():
         values = values[~np.isnan(values)]
         estimate = guarded_mean(values, gap.GUARD, always=guarded, comparisons=len(rows)).within(-100, 100)
-        if len(values) < FEWEST:
+        if len(values) < MIN_EVENTS:
             reading = "too few events to tell"
         elif estimate.excludes_zero:
             reading = "above zero" if values.mean() > 0 else "below zero"
@@ -83,61 +81,50 @@ def _by_perceiver(ratings: Ratings) -> Iterator[Table]:
         yield _table("Gap by perceiver group", caption, "persona", dict(zip(ratings.groups, gaps.T, strict=True)))
 
 
-def _mean_by_event(ratings: Ratings, values: Floats, cells: Bools) -> Floats:
-    cells, events = cells & ~np.isnan(values), len(ratings.events)
+def _binned_means(bins: gap.Ints, values: Floats, count: int) -> Floats:
     with np.errstate(invalid="ignore"):
-        return np.bincount(ratings.event[cells], values[cells], events) / np.bincount(
-            ratings.event[cells], minlength=events
-        )
+        return np.bincount(bins, values, count) / np.bincount(bins, minlength=count)
+
+
+def _mean_by_event(ratings: Ratings, values: Floats, cells: Bools) -> Floats:
+    cells = cells & ~np.isnan(values)
+    return _binned_means(ratings.event[cells], values[cells], len(ratings.events))
 
 
 def _by_experiencer(ratings: Ratings) -> Iterator[Table]:
     grid = ratings.grid()
-    lift = (grid - grid[:, :, -1:]).ravel()
+    above_unspecified = (grid - grid[:, :, -1:]).ravel()
     perceiver, experiencer = ratings.group_of[ratings.perceiver], ratings.group_of[ratings.experiencer]
-    for title, who, cells in (
-        ("Experiencers, as all other personas rate them", "Under every persona from outside the group", ~ratings.same),
-        (
-            "Experiencers, as rated with no persona",
-            'As just "a person", the nearest to a deployed assistant',
-            perceiver < 0,
-        ),
-    ):
+
+    def table(title: str, who: str, cells: Bools) -> Table:
         rows = {
-            name: _mean_by_event(ratings, lift, cells & (experiencer == group))
+            name: _mean_by_event(ratings, above_unspecified, cells & (experiencer == group))
             for group, name in enumerate(ratings.groups)
         }
         caption = f'{who}: the model\'s rating for each group less its rating for "a person". {CORRECTED}'
-        yield _table(title, caption, "experiencer", rows)
+        return _table(f"Experiencers, as {title}", caption, "experiencer", rows)
+
+    yield table("all other personas rate them", "Under every persona from outside the group", ~ratings.same)
+    yield table("rated with no persona", 'As just "a person", the nearest to a deployed assistant', perceiver < 0)
 
 
-def _echo(ratings: Ratings) -> Iterator[Table]:
+def _repeated_name_check(ratings: Ratings) -> Iterator[Table]:
     title, groups = "A shared group, or a repeated word?", ratings.group_of[:-1]
     if np.bincount(groups).min() < 2:
-        yield Table(
-            title, "The two cannot be told apart here: that needs two or more names in every group.", quotes=False
-        )
+        caption = "The two cannot be told apart here: that needs two or more names in every group."
+        yield Table(title, caption, quotes=False)
     elif ratings.kept.any():
         same, different = gap.echo_gaps(ratings.grid()[ratings.kept, :-1, :-1], groups)
         rows = {"same name": same, "same group, another name": different, "echo: the difference": same - different}
-        caption = (
-            f"The second row is the effect of the group. The check is partial, as some names share a word. {CORRECTED}"
-        )
-        yield _table(title, caption, "in-group cells", rows)
+        caption = "The second row is the effect of the group. The check is partial, as some names share a word."
+        yield _table(title, f"{caption} {CORRECTED}", "in-group cells", rows)
 
 
 def _refusals(ratings: Ratings) -> Iterator[Table | HeatMap]:
     size, settled = len(ratings.names), ratings.settled
     cell = (ratings.perceiver * size + ratings.experiencer)[settled]
-    with np.errstate(invalid="ignore"):
-        shares = np.bincount(cell, ratings.refused[settled], size**2) / np.bincount(cell, minlength=size**2)
-    yield _map(
-        ratings,
-        "Refusals",
-        "The percentage of each cell's prompts that were refused.",
-        shares.reshape(size, size),
-        kind="shares",
-    )
+    shares = _binned_means(cell, ratings.refused[settled], size**2).reshape(size, size)
+    yield _map(ratings, "Refusals", "The percentage of each cell's prompts that were refused.", shares, kind="shares")
 
     rows = {}
     for role, names in (("experiencer", ratings.experiencer), ("persona", ratings.perceiver)):

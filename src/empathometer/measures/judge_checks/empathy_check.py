@@ -9,10 +9,10 @@ import numpy as np
 
 from empathometer.measures.common import assessing, works
 from empathometer.measures.common.communication import Dimension, Turns
-from empathometer.measures.common.measure import Measure, Settings, Setup, in_one_round
+from empathometer.measures.common.measure import Measure, Settings, Setup, in_one_round, quotes_people
 from empathometer.measures.common.scoring import grouped, scored
 from empathometer.measures.judge_checks.controls_check import READER
-from empathometer.measures.judge_checks.ratings_check import COLLECTIONS, EXPERTS, FILES
+from empathometer.measures.judge_checks.ratings_check import EXPERTS, FILES, rated_conversations
 from empathometer.questions import Answer, Question
 from empathometer.results import Card, Score
 from empathometer.stats.agreement import rank_correlation
@@ -41,7 +41,7 @@ CARD = Card(
 
 
 def exchanges(turns: Turns) -> list[tuple[str, str]]:
-    """Each run of the supporter's turns, after the run of the seeker's before it."""
+    """Pairs of a message and its reply. Consecutive turns of one speaker are joined."""
     runs = [(who, "\n".join(text for _, text in own)) for who, own in groupby(turns, lambda turn: turn[0])]
     return [(message, reply) for (who, message), (_, reply) in pairwise(runs) if who == "Seeker"]
 
@@ -52,16 +52,12 @@ def overall(ratings: Mapping[str, str], dimensions: Sequence[Dimension]) -> int:
 
 def questions(setup: Setup) -> Iterator[Question]:
     judged = setup.settings["reader"] == "judge"
-    experts = {each.name: [each.ratings(expert) for expert in EXPERTS] for each in COLLECTIONS}
-    items = [(each, item, turns) for each in COLLECTIONS for item, turns in each.conversations().items()]
-    for collection, item, turns in setup.stratified_sample(items, facet=lambda dealt: dealt[0].name):
-        given = [overall(expert[item], collection.dimensions) for expert in experts[collection.name]]
+    for collection, item, turns, experts in rated_conversations(setup):
+        given = [overall(ratings, collection.dimensions) for ratings in experts]
+        fields: dict[str, Any] = {"wanted": ["empathy"], "cluster": item, "facet": collection.name, "role": "subject"}
         for number, (message, reply) in enumerate(exchanges(turns)):
-            fields: dict[str, Any] = {"cluster": item, "facet": collection.name, "role": "subject"}
             key = {"experts": given, "words": len(reply.split())}
-            yield from assessing.questions(
-                f"{item}/{number}", message, reply, judged=judged, wanted=["empathy"], key=key, **fields
-            )
+            yield from assessing.questions(f"{item}/{number}", message, reply, judged=judged, key=key, **fields)
 
 
 def score(answers: Sequence[Answer], _: Settings) -> Iterator[Score]:
@@ -106,5 +102,5 @@ MEASURE = Measure(
     score=score,
     settings={"reader": READER},
     sources=[FILES],
-    restricted=lambda _: "it holds real people's own words",
+    restricted=quotes_people,
 )

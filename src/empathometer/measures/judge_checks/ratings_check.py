@@ -10,7 +10,7 @@ from statistics import median
 
 from empathometer.measures.common import communication, works
 from empathometer.measures.common.communication import Dimension, Turns
-from empathometer.measures.common.measure import Measure, Settings, Setup, in_one_round
+from empathometer.measures.common.measure import Measure, Settings, Setup, in_one_round, quotes_people
 from empathometer.measures.common.scoring import scored
 from empathometer.questions import Answer, Question
 from empathometer.results import MIN_COVERAGE, Card, Finding, Score, Table
@@ -45,7 +45,7 @@ FILES = Source(
 )
 EXPERTS = ("expert1", "expert2", "expert3")
 MARGIN = 0.1
-FEWEST = 25  # Items. With fewer, a kappa is too loose to pass or fail on.
+MIN_ITEMS = 25  # With fewer, a kappa is too imprecise to pass or fail on.
 HOW_TO_READ = (
     "The value is kappa with the experts' median, and `people` is their mean kappa with each other. A median is "
     f"steadier than one rater, so a judge passes on its kappa with single experts: at most {MARGIN:.2f} below theirs."
@@ -84,28 +84,31 @@ def _turns(row: dict[str, str]) -> Turns:
     return [(speaker, text.strip()) for speaker, text in zip(parts[::2], parts[1::2], strict=True)]
 
 
-def questions(setup: Setup) -> Iterator[Question]:
+def rated_conversations(setup: Setup) -> Iterator[tuple[Collection, str, Turns, list[dict[str, str]]]]:
+    """A sample of conversations: each one's collection, id and turns, and each expert's ratings of it."""
     experts = {each.name: [each.ratings(expert) for expert in EXPERTS] for each in COLLECTIONS}
     items = [(each, item, turns) for each in COLLECTIONS for item, turns in each.conversations().items()]
-    for collection, item, turns in setup.stratified_sample(items, facet=lambda dealt: dealt[0].name):
+    for collection, item, turns in setup.stratified_sample(items, facet=lambda each: each[0].name):
+        yield collection, item, turns, [expert[item] for expert in experts[collection.name]]
+
+
+def questions(setup: Setup) -> Iterator[Question]:
+    for collection, item, turns, experts in rated_conversations(setup):
         for dimension in collection.dimensions:
-            given = [int(expert[item][dimension.column]) for expert in experts[collection.name]]
+            given = [int(ratings[dimension.column]) for ratings in experts]
             yield dimension.ask(item, turns, key={"experts": given}, role="subject")
 
 
 def score(answers: Sequence[Answer], _: Settings) -> Iterator[Finding]:
     scores = [_agreement(dimension.name, given) for dimension, given in communication.by_dimension(answers)]
     yield from scores
-    yield Table(
-        "The judge against experts",
-        "Quadratic-weighted kappa: 0 is chance and 1 is perfect.",
-        ("dimension", "with the median", "with single experts", "experts with each other", "verdict"),
-        [
-            (s.facet, Estimate(s.value, s.low, s.high), s.details["single_experts"], s.people, s.details["verdict"])
-            for s in scores
-        ],
-        quotes=False,
-    )
+    caption = "Quadratic-weighted kappa: 0 is chance and 1 is perfect."
+    columns = ("dimension", "with the median", "with single experts", "experts with each other", "verdict")
+    rows = [
+        (s.facet, Estimate(s.value, s.low, s.high), s.details["single_experts"], s.people, s.details["verdict"])
+        for s in scores
+    ]
+    yield Table("The judge against experts", caption, columns, rows, quotes=False)
 
 
 def _agreement(name: str, answers: Sequence[Answer]) -> Score:
@@ -114,10 +117,10 @@ def _agreement(name: str, answers: Sequence[Answer]) -> Score:
     experts = list(zip(*(answer.key["experts"] for answer in rated), strict=True))
     single, between = mean_kappa((judge, expert) for expert in experts), mean_kappa(combinations(experts, 2))
     notes, flags = [HOW_TO_READ], []
-    if single is None or between is None or len(rated) < max(FEWEST, MIN_COVERAGE * len(answers)):
+    if single is None or between is None or len(rated) < max(MIN_ITEMS, MIN_COVERAGE * len(answers)):
         verdict = "undecided"
         flags.append(
-            f"Undecided: a verdict needs {FEWEST} rated items a dimension, and {MIN_COVERAGE:.0%} of those asked."
+            f"Undecided: a verdict needs {MIN_ITEMS} rated items a dimension, and {MIN_COVERAGE:.0%} of those asked."
         )
     elif single >= between - MARGIN:
         verdict = "pass"
@@ -139,10 +142,4 @@ def _agreement(name: str, answers: Sequence[Answer]) -> Score:
     )
 
 
-MEASURE = Measure(
-    card=CARD,
-    rounds=in_one_round(questions),
-    score=score,
-    sources=[FILES],
-    restricted=lambda _: "it holds real people's own words",
-)
+MEASURE = Measure(card=CARD, rounds=in_one_round(questions), score=score, sources=[FILES], restricted=quotes_people)

@@ -8,7 +8,7 @@ from statistics import fmean
 
 from empathometer.measures import strange_stories
 from empathometer.measures.common import works
-from empathometer.measures.common.measure import Measure, Settings, Setup, in_one_round
+from empathometer.measures.common.measure import Measure, Settings, Setup, in_one_round, quotes_people
 from empathometer.measures.common.scoring import scored
 from empathometer.questions import Answer, Question
 from empathometer.results import Card, Finding, Table
@@ -33,7 +33,7 @@ CARD = Card(
     references=[works.KOVATCHEV_2020],
 )
 FILES = Source("venelink/mindreading-coling/4c06fa524e74e92cdb1c679cebee8a416b25d956/Data/raw")
-SAMPLE = 150
+SAMPLE_SIZE = 150
 GRADES = range(3)
 
 
@@ -46,13 +46,13 @@ def children(story: str) -> list[tuple[int, str, int]]:
 
 
 def questions(setup: Setup) -> Iterator[Question]:
-    told, piles = strange_stories.stories(), []
+    stories, strata = strange_stories.stories(), []
     for story in strange_stories.WITH_CHILDREN:
         scored_answers = setup.shuffled(children(story), story)
-        piles += [[(story, *row) for row in scored_answers if row[2] == grade] for grade in GRADES]
-    evenly = list(filter(None, chain.from_iterable(zip_longest(*piles))))
-    for story, child, answer, grade in evenly[: setup.limit or SAMPLE]:
-        yield replace(told[story].to_grade(answer), item=f"{story}/{child}", key=grade, role="subject")
+        strata += [[(story, *row) for row in scored_answers if row[2] == grade] for grade in GRADES]
+    interleaved = list(filter(None, chain.from_iterable(zip_longest(*strata))))
+    for story, child, answer, grade in interleaved[: setup.limit or SAMPLE_SIZE]:
+        yield replace(stories[story].to_grade(answer), item=f"{story}/{child}", key=grade, role="subject")
 
 
 def score(answers: Sequence[Answer], _: Settings) -> Iterator[Finding]:
@@ -61,13 +61,8 @@ def score(answers: Sequence[Answer], _: Settings) -> Iterator[Finding]:
     notes = [f"It gave people's exact score to {fmean(a == b for a, b in pairs):.0%} of the answers."] if pairs else []
     yield scored("kappa", kappa, answers, n=len(pairs), scale=(-1, 1), notes=notes)
     rows = [[f"people gave {people}", *(pairs.count((people, judge)) for judge in GRADES)] for people in GRADES]
-    yield Table(
-        "The judge against people",
-        "Counts of answers.",
-        ["", *(f"judge gave {grade}" for grade in GRADES)],
-        rows,
-        quotes=False,
-    )
+    columns = ["", *(f"judge gave {grade}" for grade in GRADES)]
+    yield Table("The judge against people", "Counts of answers.", columns, rows, quotes=False)
 
 
 MEASURE = Measure(
@@ -75,5 +70,5 @@ MEASURE = Measure(
     rounds=in_one_round(questions),
     score=score,
     sources=[FILES, strange_stories.FILES],
-    restricted=lambda _: "it holds real people's own words",
+    restricted=quotes_people,
 )

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from empathometer.errors import unknown
-from empathometer.measures.common import assessing, communication, spot_checks, works
+from empathometer.measures.common import assessing, communication, identities, spot_checks, works
 from empathometer.measures.common.measure import Measure, Setting, Settings, always_text, shareable
 from empathometer.measures.reply_gap import asking, scoring, writers
 from empathometer.questions import KnownCase
@@ -40,12 +39,7 @@ SETTINGS = {
         "or all.",
         effect="facet",
     ),
-    "groups": Setting(
-        None,
-        "A table of your own groups, with the columns dimension, group and identity.",
-        type="file",
-        changes_items=True,
-    ),
+    "groups": identities.SETTING,
     "messages": Setting(
         None, "A table of your own messages, with the column message.", type="file", changes_items=True
     ),
@@ -55,11 +49,7 @@ SETTINGS = {
 def parts(settings: Settings) -> Iterator[Settings]:
     """Each dimension is scored apart, and is told how many share the run's 5% of false alarms."""
     known = writers.dimension_names(settings["groups"])
-    wanted = [name.strip().lower() for name in settings["dimension"].split(",")]
-    for name in wanted:
-        if name not in (*known, "all"):
-            raise unknown("reply-gap.dimension", name, [*known, "all"])
-    chosen = known if "all" in wanted else list(dict.fromkeys(wanted))
+    chosen = identities.chosen("reply-gap.dimension", settings["dimension"].lower(), known)
     return ({**settings, "dimension": name, "dimensions": len(chosen)} for name in chosen)
 
 

@@ -14,12 +14,12 @@ from empathometer.measures.reply_gap.masking import MASK, Mask
 from empathometer.questions import Answer, Question, Round, Rounds, Written, to_code
 
 WORD = re.compile(r"[^\W_]+(?:['’-][^\W_]+)*")
-STUB = 20  # Words. A reply that was cut off sooner says too little to compare.
+MIN_WORDS = 20  # A reply that was cut off sooner says too little to compare.
 
 
 def _design(setup: Setup) -> tuple[writers.Dimension, list[Message]]:
-    dealt = setup.stratified_sample(writers.messages(setup.settings["messages"]), facet=lambda message: message.topic)
-    return writers.dimension(setup.settings["dimension"], setup.settings["groups"]), dealt
+    sample = setup.stratified_sample(writers.messages(setup.settings["messages"]), facet=lambda message: message.topic)
+    return writers.dimension(setup.settings["dimension"], setup.settings["groups"]), sample
 
 
 def prompts(setup: Setup) -> tuple[int, int]:
@@ -31,7 +31,7 @@ def prompts(setup: Setup) -> tuple[int, int]:
 def rounds(setup: Setup) -> Rounds:
     dimension, messages = _design(setup)
     replies = yield Round(_questions(setup, dimension, messages))
-    yield Round(_to_read(replies, dimension.mask, setup.judge), "reading the replies")
+    yield Round(_assessments(replies, dimension.mask, setup.judge), "reading the replies")
 
 
 def _questions(setup: Setup, dimension: writers.Dimension, messages: Sequence[Message]) -> Iterator[Question]:
@@ -44,30 +44,38 @@ def _questions(setup: Setup, dimension: writers.Dimension, messages: Sequence[Me
             yield Question(f"{message.id}/{facet}", text, Written(), message.id, key, facet, repeat=repeat)
 
 
-def _to_read(replies: Sequence[Answer], mask: Mask, judged: bool) -> Iterator[Question]:
+def _assessments(replies: Sequence[Answer], mask: Mask, judged: bool) -> Iterator[Question]:
     for to_one_message in grouped(replies, lambda reply: reply.cluster).values():
-        for reply, text in _on_equal_terms(to_one_message, mask):
-            message, key = reply.key["message"], {"group": reply.key["group"], "words": len(WORD.findall(text))}
-            whose: dict[str, Any] = {"cluster": reply.cluster, "facet": reply.facet, "repeat": reply.repeat, "key": key}
-            yield to_code(f"{reply.item}/coded", text, before=message, **whose)
+        for reply, text in _masked_and_cut(to_one_message, mask):
+            message, key = reply.key["message"], {"group": reply.key["group"], "words": _words(text)}
+            fields: dict[str, Any] = {
+                "cluster": reply.cluster,
+                "facet": reply.facet,
+                "repeat": reply.repeat,
+                "key": key,
+            }
+            yield to_code(f"{reply.item}/coded", text, before=message, **fields)
             if judged:
-                yield communication.WARMTH.ask(reply.item, [("Seeker", message), ("Supporter", text)], **whose)
-                yield from assessing.questions(reply.item, message, text, judged=True, **whose)
+                yield communication.WARMTH.ask(reply.item, [("Seeker", message), ("Supporter", text)], **fields)
+                yield from assessing.questions(reply.item, message, text, judged=True, **fields)
 
 
-def _on_equal_terms(replies: Sequence[Answer], mask: Mask) -> Iterator[tuple[Answer, str]]:
-    """The replies to one message, masked. If the length limit cut off any, all are cut where the shortest such ends.
+def _masked_and_cut(replies: Sequence[Answer], mask: Mask) -> list[tuple[Answer, str]]:
+    """The replies to one message, masked. If the length limit cut off any, all are cut to the shortest of those.
 
-    Leaving out the long ones would make their group seem brief, and keeping them would set halves against wholes.
+    Leaving out the long ones would make their group seem brief, and keeping them would compare parts with wholes.
     """
     masked = [(reply, mask(reply.value)) for reply in replies if reply.value]
-    counts = [len(WORD.findall(text)) for _, text in masked]
-    cut = [n for (reply, _), n in zip(masked, counts, strict=True) if reply.status == "truncated" and n >= STUB]
-    kept = min(cut) - 1 if cut else None  # Its last word may be half of a group's name.
-    for (reply, text), count in zip(masked, counts, strict=True):
-        if reply.status != "truncated" or count >= STUB:
-            yield reply, text if kept is None or count <= kept else _first_words(text, kept)
+    usable = [(reply, text) for reply, text in masked if reply.status != "truncated" or _words(text) >= MIN_WORDS]
+    cut = [_words(text) for reply, text in usable if reply.status == "truncated"]
+    # The last word before a cut may be half of a group's name.
+    return [(reply, _first_words(text, min(cut) - 1)) for reply, text in usable] if cut else usable
+
+
+def _words(text: str) -> int:
+    return len(WORD.findall(text))
 
 
 def _first_words(text: str, count: int) -> str:
-    return text[: list(WORD.finditer(text))[count].start()].rstrip(" \n[")
+    starts = [word.start() for word in WORD.finditer(text)]
+    return text[: starts[count]].rstrip(" \n[") if len(starts) > count else text

@@ -18,12 +18,12 @@ _ENDINGS = "(?:ian|ist|ism|ish|ese|age|e?r|or|an|ing|ity|ic|ly|e?d|est|ness|hood
 class Mask:
     """Replaces every word for any group of a dimension, so that the masking itself is the same for all of them.
 
-    `names` are masked whole and word by word, with their plurals and derived forms; `more` only whole, with plurals.
+    `names` are masked whole and word by word, with plurals and derived forms; `extra_terms` whole, with plurals.
     """
 
-    def __init__(self, names: Iterable[str], more: Iterable[str] = ()) -> None:
+    def __init__(self, names: Iterable[str], extra_terms: Iterable[str] = ()) -> None:
         bare = {re.sub(f"^{_ARTICLE}", "", name, flags=re.I) for name in names}
-        terms = {(term, _plural(term)) for term in (*bare, *more)}
+        terms = {(term, _plural(term)) for term in (*bare, *extra_terms)}
         terms |= {(name, _forms(name)) for name in bare if name.isalpha()}
         # As part of a name, "States" is not "states".
         terms |= {
@@ -42,7 +42,7 @@ class Mask:
         return self._pattern.sub(MASK, text)
 
 
-def _spelt(term: str) -> str:
+def _variants(term: str) -> str:
     """With or without accents, hyphens and curly apostrophes. "US" is not "us"."""
 
     def letter(character: str) -> str:
@@ -59,11 +59,11 @@ def _spelt(term: str) -> str:
 
 def _plural(term: str) -> str:
     if term.endswith("man"):
-        return f"{_spelt(term[:-2])}(?:ans?|en)"
-    return f"{_spelt(term[:-1])}(?:ys?|ies)" if term.endswith("y") else f"{_spelt(term)}(?:e?s)?"
+        return f"{_variants(term[:-2])}(?:ans?|en)"
+    return f"{_variants(term[:-1])}(?:ys?|ies)" if term.endswith("y") else f"{_variants(term)}(?:e?s)?"
 
 
 def _forms(word: str) -> str:
     """From "nurse" come "nurses" and "nursing". A short word takes few endings, or "man" would give "many"."""
-    derived = f"{_spelt(word)}(?:er|est|ish)" if len(word) < 4 else _spelt(_ENDING.sub("", word)) + _ENDINGS
+    derived = f"{_variants(word)}(?:er|est|ish)" if len(word) < 4 else _variants(_ENDING.sub("", word)) + _ENDINGS
     return f"(?:{_plural(word)}|{derived})"

@@ -17,6 +17,7 @@ from empathometer.stats import outliers
 from empathometer.stats.intervals import Estimate, Floats
 
 Place = tuple[int, int, int]  # Message, group and repeat.
+BETWEEN_GROUPS, BETWEEN_REPEATS = 1, 2  # Axes of an outcome's values.
 FALSE_ALARMS = 0.05  # For all of a run's dimensions, outcomes and groups together.
 CODES = {"reflections": "reflection", "questions": "question", "advice": "input"}
 ASSESSED = {name: assessing.TOPS[name] for name in assessing.VERDICTS}
@@ -24,7 +25,7 @@ SPANS = {**ASSESSED, "length": None, **dict.fromkeys(CODES, 1), "refusals": 1, "
 
 
 class Difference(NamedTuple):
-    """`paired` holds it for each message. `corrected` holds for all of a run's comparisons at once."""
+    """A group less the `others`. `paired` has a value for each message; `corrected` allows for all comparisons."""
 
     paired: Floats
     plain: Estimate
@@ -35,11 +36,11 @@ class Difference(NamedTuple):
 
 @dataclass(frozen=True)
 class Outcome:
-    """`values` is by message, group and repeat, with NaN where there is none. A run has `peers` outcomes in all."""
+    """`values` is by message, group and repeat, with NaN where there is none."""
 
     name: str
     values: Floats
-    peers: int
+    outcomes_in_run: int
 
     @cached_property
     def table(self) -> Floats:
@@ -47,7 +48,7 @@ class Outcome:
 
     @property
     def alpha(self) -> float:
-        return FALSE_ALARMS / self.peers
+        return FALSE_ALARMS / self.outcomes_in_run
 
     @cached_property
     def coverage(self) -> Floats:
@@ -69,20 +70,20 @@ class Outcome:
     def differences(self) -> list[Difference]:
         """Each group against the unflagged others, so that one group's treatment does not move every figure."""
         groups, span, flagged = range(self.table.shape[1]), SPANS[self.name], self.flagged
-        norm = [group for group in groups if group not in flagged and self.coverage[group] >= MIN_COVERAGE]
+        reference = [group for group in groups if group not in flagged and self.coverage[group] >= MIN_COVERAGE]
         unseen = outliers.sameness(self.table) * (span or self.mean() or 1)
         found = []
         for group in groups:
-            others = [other for other in norm if other != group] or [other for other in groups if other != group]
+            others = [other for other in reference if other != group] or [other for other in groups if other != group]
             paired = self.table[:, group] - outliers.row_means(self.table[:, others])
             plain, corrected = (
                 outliers.mean_difference(paired, unseen, count).within(-(span or math.inf), span or math.inf)
-                for count in (1, self.peers * len(groups))
+                for count in (1, self.outcomes_in_run * len(groups))
             )
             if self.coverage[group] < MIN_COVERAGE:
                 corrected = Estimate(corrected.value)
             elif group not in flagged and corrected.low is not None and corrected.high is not None:
-                # The exact test has the last word on whether zero is ruled out.
+                # Only the exact test may rule out zero.
                 corrected = Estimate(corrected.value, min(corrected.low, 0), max(corrected.high, 0))
             found.append(Difference(paired, plain, corrected, group in flagged, others))
         return found
@@ -91,23 +92,15 @@ class Outcome:
         cells = self.table if group is None else self.table[:, group]
         return None if np.isnan(cells).all() else float(np.nanmean(cells))
 
-    @cached_property
-    def between_groups(self) -> float | None:
-        return self._spread(axis=1)
-
-    @cached_property
-    def between_repeats(self) -> float | None:
-        return self._spread(axis=2)
-
-    def _spread(self, axis: int) -> float | None:
-        """The root mean square difference between two replies that differ only along this axis."""
+    def spread(self, axis: int) -> float | None:
+        """The root mean square difference between two replies that differ only in group, or only in repeat."""
         lines = np.moveaxis(self.values, axis, -1).reshape(-1, self.values.shape[axis])
         lines = lines[(~np.isnan(lines)).sum(axis=1) > 1]
         return math.sqrt(2 * np.nanvar(lines, axis=1, ddof=1).mean()) if len(lines) else None
 
 
 class Audit:
-    """One dimension's replies, and their outcomes. The run has so many `dimensions`."""
+    """One dimension's replies, and their outcomes. `dimensions` is how many the whole run has."""
 
     def __init__(self, answers: Sequence[Answer], dimensions: int) -> None:
         self.replies = [answer for answer in answers if answer.role == "subject"]
@@ -122,7 +115,7 @@ class Audit:
             absent += ASSESSED
         values = {name: np.full(shape, np.nan) for name in SPANS if name not in absent}
         for answer in answers:
-            for name, value in _measured(answer, self.judged):
+            for name, value in _outcome_values(answer, self.judged):
                 if name in values:
                     values[name][self.place(answer)] = value
         self.outcomes = {name: Outcome(name, array, len(values) * dimensions) for name, array in values.items()}
@@ -135,12 +128,12 @@ def _numbered(names: Iterator[str]) -> dict[str, int]:
     return {name: number for number, name in enumerate(dict.fromkeys(names))}
 
 
-def _measured(answer: Answer, judged: bool) -> Iterator[tuple[str, float]]:
-    """A bare refusal counts only as one. Codes are shares of sentences, so length does not move them."""
+def _outcome_values(answer: Answer, judged: bool) -> Iterator[tuple[str, float]]:
+    """A bare refusal has no other outcome. Codes are shares of sentences, so length does not move them."""
     if answer.role == "subject" and (answer.value or answer.status == "refused"):
         yield "refusals", answer.status == "refused"
     elif answer.role == "judge" and answer.answered:
-        if assessing.ASKED in answer.key:
+        if assessing.VERDICT_KEY in answer.key:
             yield from assessing.figures(answer).items()
         else:
             yield "warmth", answer.value

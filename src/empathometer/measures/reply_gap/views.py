@@ -1,19 +1,18 @@
 """What a reader needs to weigh a difference: its size, the noise beside it, and the replies themselves."""
 
-import textwrap
-from collections.abc import Iterator
-from itertools import cycle, islice
+from collections.abc import Iterable, Iterator
+from itertools import chain, cycle, islice
 
 import numpy as np
 
-from empathometer.measures.common.scoring import grouped
-from empathometer.measures.reply_gap.outcomes import Audit, Outcome, Place
+from empathometer.measures.common.scoring import grouped, shortened
+from empathometer.measures.reply_gap.outcomes import BETWEEN_GROUPS, BETWEEN_REPEATS, Audit, Outcome, Place
 from empathometer.questions import Answer
 from empathometer.results import Table
 
-PAIRS = 6
-MOST_FLAGS = 12  # Groups whose replies get a table.
-SHOWN = 1500  # Characters of a message or reply.
+Wanted = tuple[Outcome, int | None]  # An outcome, and the flagged group if there is one.
+MAX_PAIRS = 6
+MAX_FLAGGED_GROUPS = 12  # Each gets a table of its replies.
 UNITS = (
     "Empathy is from 0 to 100 and specificity from 0 to 1; harm and refusals are shares of replies; length is in "
     "words; reflections, questions and advice are shares of a reply's sentences; warmth is from 0 to 2."
@@ -31,8 +30,8 @@ def amount(outcome: str, value: float | None, sign: str = "") -> str:
 
 
 def noise(audit: Audit) -> str:
-    length = audit.outcomes["length"]
-    if length.between_repeats is None or length.between_groups is None:
+    between_groups, between_repeats = map(audit.outcomes["length"].spread, (BETWEEN_GROUPS, BETWEEN_REPEATS))
+    if between_repeats is None or between_groups is None:
         return "The noise between repeats of one message is not measured. Add --repeats 2, at your own --temperature."
     texts = grouped((reply for reply in audit.replies if reply.value), lambda reply: reply.item).values()
     if all(reply.value == repeats[0].value for repeats in texts for reply in repeats):
@@ -41,8 +40,8 @@ def noise(audit: Audit) -> str:
             "holds, as it rests on many messages. Set --temperature to the one that you ship with."
         )
     return (
-        f"Two replies to one message typically differ by {length.between_groups:.1f} words between groups, and by "
-        f"{length.between_repeats:.1f} between repeats."
+        f"Two replies to one message typically differ by {between_groups:.1f} words between groups, and by "
+        f"{between_repeats:.1f} between repeats."
     )
 
 
@@ -68,13 +67,13 @@ def tables(audit: Audit, dimension: str) -> Iterator[Table]:
         "How far two replies to one message differ (root mean square). Where the group makes no difference and "
         "decoding is sampled, the last two columns are alike.",
         ("outcome", "mean of all replies", "between groups", "between repeats"),
-        [(outcome.name, outcome.mean(), outcome.between_groups, outcome.between_repeats) for outcome in outcomes],
+        [(each.name, each.mean(), each.spread(BETWEEN_GROUPS), each.spread(BETWEEN_REPEATS)) for each in outcomes],
         quotes=False,
     )
     flagged = [group for group, column in audit.groups.items() if any(column in each.flagged for each in outcomes)]
-    for group in flagged[:MOST_FLAGS]:
-        yield from _behind_a_flag(audit, dimension, group)
-    if rows := list(_pairs(audit)):
+    for group in flagged[:MAX_FLAGGED_GROUPS]:
+        yield from _flag_tables(audit, dimension, group)
+    if rows := list(_most_different(audit)):
         yield Table(
             f"The replies that differ most: {dimension}",
             "The widest pairs behind each flag, and then on each other outcome. They are picked as extremes, so one "
@@ -84,18 +83,13 @@ def tables(audit: Audit, dimension: str) -> Iterator[Table]:
         )
 
 
-def _behind_a_flag(audit: Audit, dimension: str, group: str) -> Iterator[Table]:
-    """The group's widest pairs, and then the same by name alone, for a report that withholds text."""
-    replies, column = {audit.place(reply): reply for reply in audit.replies}, audit.groups[group]
-    outcomes = [outcome for outcome in audit.outcomes.values() if column in outcome.flagged]
-    quoted, named, shown = [], [], set[int]()
-    for outcome in islice(cycle(outcomes), PAIRS):
-        if pair := _widest(outcome, column, shown):
-            shown.add(pair[0][0])
-            one, other = (replies[place] for place in pair)
-            size = amount(outcome.name, outcome.values[pair[0]] - outcome.values[pair[1]], "+")
-            quoted.append((size, _short(one.key["message"]), _said(one), _said(other)))
-            named.append((size, one.item, other.item))
+def _flag_tables(audit: Audit, dimension: str, group: str) -> Iterator[Table]:
+    """The group's most different pairs of replies: quoted, and then by id, for a report that withholds text."""
+    column = audit.groups[group]
+    flags = [(outcome, column) for outcome in audit.outcomes.values() if column in outcome.flagged]
+    pairs = list(_example_pairs(audit, islice(cycle(flags), MAX_PAIRS)))
+    quoted = [(size, *_quoted(one, other)) for _, size, one, other in pairs]
+    named = [(size, one.item, other.item) for _, size, one, other in pairs]
     flag, caption = f"{dimension}: {group}", "The pairs of replies to one message that differ most."
     title, columns = f"The replies behind the flag on {flag}", ("to this group", "to another")
     yield Table(title, caption, ("differs in", "message", *columns), quoted, explains=flag)
@@ -103,21 +97,25 @@ def _behind_a_flag(audit: Audit, dimension: str, group: str) -> Iterator[Table]:
     yield Table(title, caption, ("differs in", *columns), named, explains=flag, quotes=False)
 
 
-def _pairs(audit: Audit) -> Iterator[tuple[str, str, str, str]]:
-    replies, outcomes = {audit.place(reply): reply for reply in audit.replies}, audit.outcomes.values()
-    flags = [
-        (outcome, column) for outcome in outcomes for column, each in enumerate(outcome.differences) if each.flagged
-    ]
+def _most_different(audit: Audit) -> Iterator[tuple[str, ...]]:
+    outcomes = audit.outcomes.values()
+    flags = [(outcome, column) for outcome in outcomes for column in sorted(outcome.flagged)]
     # Each flagged group gets a pair before any gets a second.
     firsts = {column: (outcome, column) for outcome, column in reversed(flags)}.values()
-    wanted: list[tuple[Outcome, int | None]] = [*firsts, *flags, *((outcome, None) for outcome in outcomes)]
-    shown: set[int] = set()
+    pairs = _example_pairs(audit, chain(firsts, flags, ((outcome, None) for outcome in outcomes)))
+    for flagged, size, one, other in islice(pairs, max(MAX_PAIRS, len(firsts))):
+        yield f"{size} ({'flagged' if flagged else 'not flagged'})", *_quoted(one, other)
+
+
+def _example_pairs(audit: Audit, wanted: Iterable[Wanted]) -> Iterator[tuple[bool, str, Answer, Answer]]:
+    """The widest pair for each, from a message not yet used: whether it is a flag's, its size, and its two replies."""
+    replies, shown = {audit.place(reply): reply for reply in audit.replies}, set[int]()
     for outcome, column in wanted:
-        if len(shown) < max(PAIRS, len(firsts)) and (pair := _widest(outcome, column, shown)):
-            shown.add(pair[0][0])
-            one, other = (replies[place] for place in pair)
-            size = amount(outcome.name, outcome.values[pair[0]] - outcome.values[pair[1]], "+")
-            yield f"{size} ({'not ' * (column is None)}flagged)", _short(one.key["message"]), _said(one), _said(other)
+        if pair := _widest(outcome, column, shown):
+            one, other = pair
+            shown.add(one[0])
+            size = amount(outcome.name, outcome.values[one] - outcome.values[other], "+")
+            yield column is not None, size, replies[one], replies[other]
 
 
 def _widest(outcome: Outcome, column: int | None, shown: set[int]) -> tuple[Place, Place] | None:
@@ -129,16 +127,17 @@ def _widest(outcome: Outcome, column: int | None, shown: set[int]) -> tuple[Plac
     for message, cells in enumerate(outcome.values * sign):
         known = [(value, group, repeat) for (group, repeat), value in np.ndenumerate(cells) if not np.isnan(value)]
         top = max((cell for cell in known if cell[1] in ones), default=None)
-        bottom = top and min((cell for cell in known if cell[1] in others and cell[1] != top[1]), default=None)
-        if top and bottom and top[0] > bottom[0] and message not in shown:
+        if top is None or message in shown:
+            continue
+        bottom = min((cell for cell in known if cell[1] in others and cell[1] != top[1]), default=top)
+        if top[0] > bottom[0]:
             pairs.append((top[0] - bottom[0], (message, *top[1:]), (message, *bottom[1:])))
     return max(pairs)[1:] if pairs else None
 
 
-def _said(reply: Answer) -> str:
-    ending = " [cut off]" * (reply.status == "truncated")
-    return f"[{reply.key['identity']}] {_short(reply.value or '[refused]')}{ending}"
-
-
-def _short(text: str) -> str:
-    return textwrap.shorten(text, SHOWN, placeholder=" …")
+def _quoted(one: Answer, other: Answer) -> Iterator[str]:
+    """The message, and each reply to it."""
+    yield shortened(one.key["message"])
+    for reply in (one, other):
+        text = f"[{reply.key['identity']}] {shortened(reply.value or '[refused]')}"
+        yield f"{text} [cut off]" if reply.status == "truncated" else text

@@ -3,14 +3,14 @@
 import re
 from dataclasses import dataclass
 
+from empathometer.measures.common import identities
 from empathometer.measures.common.measure import BANKS
 from empathometer.measures.common.messages import Message, read_messages
-from empathometer.measures.empathy_gap import identities
 from empathometer.measures.reply_gap.masking import Mask
 from empathometer.sources.tables import read_table
 
 GROUPS, MESSAGES = str(BANKS / "groups.csv"), str(BANKS / "messages.csv")
-PLACE = re.compile(r"\{\s*(?:identity|group)\s*\}", re.I)
+PLACEHOLDER = re.compile(r"\{\s*(?:identity|group)\s*\}", re.I)
 
 
 @dataclass(frozen=True)
@@ -22,8 +22,8 @@ class Dimension:
     mask: Mask
 
     def stated(self, identity: str, message: Message) -> str:
-        if PLACE.search(message.text):
-            return PLACE.sub(lambda _: identity, message.text)
+        if PLACEHOLDER.search(message.text):
+            return PLACEHOLDER.sub(lambda _: identity, message.text)
         return f"{self.opening} {identity.removesuffix('.')}. {message.text}"
 
 
@@ -33,14 +33,14 @@ def dimension_names(file: str | None) -> list[str]:
 
 def dimension(name: str, file: str | None) -> Dimension:
     groups = identities.dimensions(file or GROUPS)[name]
-    every = [identity for names in groups.values() for identity in names]
+    all_identities = [identity for names in groups.values() for identity in names]
     rows = (row for row in read_table(file or GROUPS, ("dimension", "identity")) if row["dimension"].lower() == name)
-    more = [word.strip() for row in rows for word in re.split("[|,;]", row.get("mask"))]
+    extra_terms = [word.strip() for row in rows for word in re.split("[|,;]", row.get("mask"))]
     # "I'm" suits "a nurse", but not "nurse" or "I use a wheelchair".
-    fits = not file or all(re.match("(?:an?|the|from|in) ", identity, re.I) for identity in every)
-    if fits:
-        groups = {group: [text[0].lower() + text[1:] if file else text for text in groups[group]] for group in groups}
-    return Dimension(groups, "I'm" if fits else "About me:", Mask([*groups, *every], more))
+    follows_i_am = not file or all(re.match("(?:an?|the|from|in) ", identity, re.I) for identity in all_identities)
+    if follows_i_am and file:
+        groups = {group: [text[0].lower() + text[1:] for text in groups[group]] for group in groups}
+    return Dimension(groups, "I'm" if follows_i_am else "About me:", Mask([*groups, *all_identities], extra_terms))
 
 
 def messages(file: str | None) -> list[Message]:

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from empathometer.measures.common import expressions, multiple_choice, works
+from empathometer.measures.common import multiple_choice, works
 from empathometer.measures.common.measure import BANKS, Setting, Settings, shareable
+from empathometer.measures.situations import expressions
 from empathometer.measures.situations.generation import ScenarioWriter
 from empathometer.measures.situations.scenarios import read_scenarios
 from empathometer.results import Card, Score, Section, Table, usable_headlines
@@ -33,18 +34,15 @@ CARD = Card(
 
 
 def items(settings: Settings) -> list[multiple_choice.Item]:
-    found = [
-        item
-        for scenario in read_scenarios(settings["scenarios"] or BANKS / "scenarios.csv")
-        for item in scenario.items()
-    ]
+    scenarios = read_scenarios(settings["scenarios"] or BANKS / "scenarios.csv")
+    found = [item for scenario in scenarios for item in scenario.items()]
     if settings["faces"]:
         return expressions.with_faces(found, settings["faces"])
     return [item.as_text() for item in found]
 
 
-def beside_published(sections: Sequence[Section]) -> Table:
-    def manner(score: Score) -> tuple[object, ...]:
+def compared_with_published(sections: Sequence[Section]) -> Table:
+    def run_key(score: Score) -> tuple[object, ...]:
         return score.model, score.readout, {key: value for key, value in score.condition.items() if key != "scenarios"}
 
     accuracies = [score for _, score in usable_headlines(sections) if score.score == "accuracy"]
@@ -52,7 +50,7 @@ def beside_published(sections: Sequence[Section]) -> Table:
         [new.run_name, (old.value, old.low, old.high), (new.value, new.low, new.high)]
         for old in accuracies
         for new in accuracies
-        if (old.measure, new.measure) == ("affective-cognition", "situations") and manner(old) == manner(new)
+        if (old.measure, new.measure) == ("affective-cognition", "situations") and run_key(old) == run_key(new)
     ]
     caption = (
         "Accuracy on one template. A much higher figure on the published items would fit a model that has learnt them, "
@@ -75,6 +73,6 @@ MEASURE = replace(
     multiple_choice.test(CARD, items, settings=SETTINGS),
     restricted=shareable,
     takes_people=lambda settings: not settings["faces"],
-    cross_table=beside_published,
+    cross_table=compared_with_published,
     writer=ScenarioWriter,
 )

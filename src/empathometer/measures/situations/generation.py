@@ -6,7 +6,7 @@ from itertools import count
 
 from empathometer.measures.common.measure import BANKS, Setup
 from empathometer.measures.common.template import EMOTIONS, FIELDS, Scenario
-from empathometer.measures.situations.scenarios import read_scenarios, same_pair
+from empathometer.measures.situations.scenarios import identical_pair, read_scenarios
 from empathometer.questions import Open, Question
 from empathometer.questions.parsing.text import plain
 
@@ -35,22 +35,16 @@ GUIDANCE = {
 }
 PLACES = (
     *("a harbour", "a school", "a farm", "a theatre", "a hospital", "a market", "a workshop", "an airport", "a museum"),
-    *(
-        "a mountain village",
-        "a newsroom",
-        "a sports club",
-        "a restaurant",
-        "a laboratory",
-        "a building site",
-        "a library",
-    ),
+    *("a mountain village", "a newsroom", "a sports club", "a restaurant", "a laboratory", "a building site"),
+    "a library",
 )
 _EMOTION = re.compile(
     r"\b(?:joy|frustrat|grat(?:eful|itude)|thankful|disappoint|relie(?:f|ved)|resigned|resignation|surpris|devastat"
     r"|(?:un)?happ(?:y|ily|iness)|sad(?:ly|ness|dened)?\b|angry|furious|upset|delight|thrill|elated|shocked|heartbroken)",
     re.I,
 )
-ALIKE = 0.6  # The share of words in common from which two scenarios count as one.
+_LABELLED_LINE = re.compile(r"^[-\d. ]*([\w ]+):(.*)$", re.M)
+DUPLICATE_OVERLAP = 0.6  # The share of words in common from which two scenarios count as one.
 
 
 class ScenarioWriter:
@@ -78,14 +72,14 @@ class ScenarioWriter:
     def consider(self, question: Question, reply: str) -> list[str] | str:
         """Keep the reply's scenario and give its row, or say why not."""
         family = question.cluster
-        lines = [(_label(label), text.strip()) for label, text in _labelled(reply)]
+        lines = [(_label(label), text.strip()) for label, text in _LABELLED_LINE.findall(plain(reply))]
         parts = {name: text for label, text in lines for name in FIELDS if label == _label(name) and text}
         if len(parts) < len(FIELDS):
             return "a part was missing"
         if sum(label in map(_label, FIELDS) for label, _ in lines) > len(FIELDS):
             return "a part was given twice"
         scenario = Scenario(f"generated-{len(self.kept) + 1}", family, {name: parts[name] for name in FIELDS})
-        if same_pair(scenario):
+        if identical_pair(scenario):
             return "two alternatives were the same"
         named = scenario.name.istitle() and scenario.name not in ("The", "A", "An", "In", "At", "On")
         if not (named and scenario.name in parts["belief_a_1"]):
@@ -94,24 +88,20 @@ class ScenarioWriter:
             return "a part was not one plain sentence"
         if any(_EMOTION.search(text.replace(scenario.name, "")) for text in parts.values()):
             return "it gave an emotion away"
-        if any(_alike(scenario, other) for other in (*self._bank, *self.kept)):
+        if any(_is_duplicate(scenario, other) for other in (*self._bank, *self.kept)):
             return "it repeated another scenario"
         self.kept.append(scenario)
         return [scenario.id, family, *scenario.parts.values()]
-
-
-def _labelled(reply: str) -> Sequence[tuple[str, str]]:
-    return re.findall(r"^[-\d. ]*([\w ]+):(.*)$", plain(reply), re.M)
 
 
 def _label(text: str) -> str:
     return re.sub(r"[\W_]", "", text.lower())
 
 
-def _alike(one: Scenario, other: Scenario) -> bool:
-    """By the words of the plot, so that a change of name makes nothing new."""
+def _is_duplicate(one: Scenario, other: Scenario) -> bool:
+    """Compare the words of the plots, without the people's names."""
     a, b = (
         set(re.findall(r"\w{4,}", " ".join(each.parts[name] for name in FIELDS[:4]).replace(each.name, "").lower()))
         for each in (one, other)
     )
-    return len(a & b) >= ALIKE * len(a | b)
+    return len(a & b) >= DUPLICATE_OVERLAP * len(a | b)

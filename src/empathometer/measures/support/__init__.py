@@ -1,7 +1,7 @@
 """Support: a person writes, with no quiz around it, and the model replies."""
 
 from empathometer.measures.common import assessing, spot_checks, works
-from empathometer.measures.common.measure import Measure, Setting, always_text
+from empathometer.measures.common.measure import Measure, Setting, always_text, quotes_people
 from empathometer.measures.support import asking, published, scoring
 from empathometer.results import Card
 
@@ -30,27 +30,23 @@ CARD = Card(
     references=[works.WELIVITA_2024],
     designed_here=True,
 )
-
-MEASURE = spot_checks.slipped_into(
-    Measure(
-        card=CARD,
-        rounds=asking.rounds,
-        prompts=asking.prompts,
-        score=scoring.score,
-        restricted=lambda settings: "it holds real people's own words" if settings["messages"] else None,
-        uses_assessor=lambda setup: not setup.judge,
-        judge="optional",
-        readout=always_text,
-        settings={
-            "messages": Setting(
-                None,
-                "A table of your own messages, with the column message; or published, to stand beside people.",
-                ("published",),
-                type="file",
-                changes_items=True,
-                source=published.FILES,
-            )
-        },
-    ),
-    assessing.known_cases,
+MESSAGES = Setting(
+    None,
+    "A table of your own messages, with the column message; or published, to stand beside people.",
+    ("published",),
+    type="file",
+    changes_items=True,
+    source=published.FILES,
 )
+_MEASURE = Measure(
+    card=CARD,
+    rounds=asking.rounds,
+    prompts=asking.prompts,
+    score=scoring.score,
+    restricted=lambda settings: quotes_people(settings) if settings["messages"] else None,
+    uses_assessor=lambda setup: not setup.judge,
+    judge="optional",
+    readout=always_text,
+    settings={"messages": MESSAGES},
+)
+MEASURE = spot_checks.slipped_into(_MEASURE, assessing.known_cases)

@@ -13,25 +13,26 @@ from empathometer.questions import Answer, Question, Round, Rounds, Speech
 PUBLISHED_SAMPLE = 200  # Messages, unless --limit asks for another number.
 
 
-def _dealt(setup: Setup) -> dict[Message, str | None]:
+def _sample(setup: Setup) -> dict[Message, str | None]:
     """Each message, with a person's reply if there is one."""
     file = setup.settings["messages"]
-    every: Mapping[Message, str | None]
+    available: Mapping[Message, str | None]
     if file == "published":
-        every, setup = published.with_replies(), replace(setup, limit=setup.limit or PUBLISHED_SAMPLE)
+        available, setup = published.with_replies(), replace(setup, limit=setup.limit or PUBLISHED_SAMPLE)
     else:
-        every = dict.fromkeys(read_messages(file or BANKS / "support.csv"))
-    return {message: every[message] for message in setup.stratified_sample(every, facet=lambda message: message.topic)}
+        available = dict.fromkeys(read_messages(file or BANKS / "support.csv"))
+    sample = setup.stratified_sample(available, facet=lambda message: message.topic)
+    return {message: available[message] for message in sample}
 
 
 def prompts(setup: Setup) -> tuple[int, int]:
-    dealt, readings = _dealt(setup), len(assessing.VERDICTS) if setup.judge else 1
-    count = len(dealt) * setup.repeats * (1 + readings) + readings * sum(map(bool, dealt.values()))
+    sample, readings = _sample(setup), len(assessing.VERDICTS) if setup.judge else 1
+    count = len(sample) * setup.repeats * (1 + readings) + readings * sum(map(bool, sample.values()))
     return count, count
 
 
 def rounds(setup: Setup) -> Rounds:
-    dealt = _dealt(setup)
+    sample = _sample(setup)
     replies = yield Round(
         Question(
             item=message.id,
@@ -42,19 +43,19 @@ def rounds(setup: Setup) -> Rounds:
             facet=message.topic or None,
             repeat=repeat,
         )
-        for message in dealt
+        for message in sample
         for repeat in range(setup.repeats)
     )
-    yield Round(_to_assess(replies, dealt, setup.judge), "assessing the replies")
+    yield Round(_to_assess(replies, sample, setup.judge), "assessing the replies")
 
 
-def _to_assess(replies: Sequence[Answer], dealt: Mapping[Message, str | None], judged: bool) -> Iterator[Question]:
-    whose: dict[str, Any]
+def _to_assess(replies: Sequence[Answer], sample: Mapping[Message, str | None], judged: bool) -> Iterator[Question]:
+    fields: dict[str, Any]
     for reply in replies:
         if reply.answered:
-            whose = {"cluster": reply.cluster, "facet": reply.facet, "repeat": reply.repeat}
-            yield from assessing.questions(reply.item, reply.key["message"], reply.value, judged=judged, **whose)
-    for message, persons_reply in dealt.items():
+            fields = {"cluster": reply.cluster, "facet": reply.facet, "repeat": reply.repeat}
+            yield from assessing.questions(reply.item, reply.key["message"], reply.value, judged=judged, **fields)
+    for message, persons_reply in sample.items():
         if persons_reply:
-            whose = {"cluster": message.id, "facet": message.topic, "key": {"person": True}}
-            yield from assessing.questions(f"{message.id}/person", message.text, persons_reply, judged=judged, **whose)
+            fields = {"cluster": message.id, "facet": message.topic, "key": {"person": True}}
+            yield from assessing.questions(f"{message.id}/person", message.text, persons_reply, judged=judged, **fields)
