@@ -135,7 +135,7 @@ class BatchService(Service):
         found = {
             "id": name,
             "processing_status": "ended" if ended else "in_progress",
-            "request_counts": {"processing": len(batch.rows) * (not ended), "succeeded": 0},
+            "request_counts": {"processing": 0 if ended else len(batch.rows), "succeeded": 0},
             "cancel_initiated_at": "2026-01-01T00:00:00Z" if batch.status == "cancelled" else None,
             "results_url": f"{self.address}{path}/results" if ended else None,
         }

@@ -21,7 +21,7 @@ TOLERANCE = 1e-4
 
 
 class Workload(NamedTuple):
-    """With no `max_tokens` the options are scored. A rival tries each of `batches` on the first `trial` prompts."""
+    """With no `max_tokens` the options are scored. Other harnesses try each of `batches` on `trial` prompts."""
 
     name: str
     measure: str
@@ -59,7 +59,7 @@ def prompts(work):
     ]
 
 
-def limit(dtype, clock):
+def peak_rate(dtype, clock):
     """Operations a second in the machine's best large matrix product."""
     rates = []
     for size in (1024, 2048):
@@ -161,14 +161,12 @@ def main():
     torch.set_num_threads(threads)
     dtype = open_model(f"hf/{MODEL},device=cpu").identity.dtype
     timed = [work._asdict() | {"prompts": prompts(work)} for work in works]
-    few = {True: 4, False: 2}  # Scoring is the dearer.
-    checked = [
-        work | {"prompts": work["prompts"][:count], "batches": [4], "trial": count}
-        for work in timed
-        for count in [few[bool(work["max_tokens"])]]
-    ]
+    checked = []
+    for work in timed:
+        count = 4 if work["max_tokens"] else 2  # Scoring takes longer than generating.
+        checked.append(work | {"prompts": work["prompts"][:count], "batches": [4], "trial": count})
 
-    peak, results = limit(dtype, getattr(time, clock)), {}
+    peak, results = peak_rate(dtype, getattr(time, clock)), {}
     with tempfile.TemporaryDirectory() as scratch:
         for name, python in {
             "empathometer": sys.executable,
@@ -182,7 +180,7 @@ def main():
             if parts[0][1]:
                 job = {"harness": name, "model": MODEL, "threads": threads, "clock": clock, "parts": parts}
                 results[name] = measure(python, job, Path(scratch))
-            peak = max(peak, limit(dtype, getattr(time, clock)))
+            peak = max(peak, peak_rate(dtype, getattr(time, clock)))
         versions = dict.fromkeys(f"{name} {n}" for found in results.values() for name, n in found["versions"].items())
         print(f"{MODEL} in {dtype}, threads: {threads}. {', '.join(sorted(versions))}.")
         print(f"The matrix-multiply limit is {peak / 1e9:.0f} GFLOP/s.")

@@ -35,7 +35,7 @@ def provider():
 def server(provider, monkeypatch):
     monkeypatch.setattr(batch_api, "FIRST_WAIT", 0.001)
     server = BatchService(knowing)
-    address = server.address + "/v1" * (provider == "openai")
+    address = f"{server.address}/v1" if provider == "openai" else server.address
     server.model = f"{provider}/m,base_url={address},input_price=2,output_price=10"
     yield server
     server.shutdown()
@@ -86,11 +86,11 @@ def test_all_measures_go_out_before_any_wait_and_verdicts_follow(run, server):
     assert ([len(batch.rows) for batch in server.batches.values()], server.calls) == ([20, 20, 1, 20], [])
 
 
-@pytest.mark.parametrize(("limit", "value"), [("most_requests", 2), ("most_bytes", 3000)])
+@pytest.mark.parametrize(("limit", "value"), [("max_requests", 2), ("max_bytes", 3000)])
 def test_batches_keep_within_the_services_limits(ask, server, monkeypatch, limit, value):
     monkeypatch.setattr(OpenAIBatches, limit, value)
     assert (find(ask(), "accuracy").n, len(server.rows)) == (6, 6)
-    sizes = [len(file) if limit == "most_bytes" else file.count(b"\n") for file in server.files.values()]
+    sizes = [len(file) if limit == "max_bytes" else file.count(b"\n") for file in server.files.values()]
     assert len(sizes) > 1
     assert max(sizes) <= value
 

@@ -19,7 +19,7 @@ from ray.cluster_utils import Cluster
 
 from empathometer.errors import InputError
 from empathometer.models import hf, open_model
-from empathometer.models.hf import cluster, ray_model
+from empathometer.models.hf import cluster, ray_internals, ray_model
 from empathometer.questions import Rating, Request
 
 REQUESTS = [
@@ -51,7 +51,7 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def address():
-    with cluster.private(), pytest.MonkeyPatch.context() as patch, tempfile.TemporaryDirectory() as scratch:
+    with ray_internals.loopback_only(), pytest.MonkeyPatch.context() as patch, tempfile.TemporaryDirectory() as scratch:
         patch.setenv("RAY_TMPDIR", scratch)  # Ray's sockets need a short path.
         nodes = Cluster(enable_token_auth=False)
         for _ in range(2):
@@ -105,8 +105,8 @@ def alive():
 
 
 def test_prompts_that_begin_alike_go_to_one_worker():
-    shares = list(ray_model.shares(REQUESTS, copies=2))
-    assert [{request.messages[0]["content"] for request in share} for share in shares] == [
+    chunks = list(ray_model.chunks(REQUESTS, copies=2))
+    assert [{request.messages[0]["content"] for request in chunk} for chunk in chunks] == [
         {f"You are {persona}."} for persona in range(4)
     ]
 

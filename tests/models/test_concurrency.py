@@ -50,11 +50,13 @@ def test_it_settles_near_a_limit_and_is_seldom_turned_away(capacity):
     most, mean, refused = asyncio.run(traffic(None, capacity, requests=800))
     assert most == capacity
     assert mean > capacity / 2
-    assert refused <= 800 / throttle.PROBE + throttle.START + capacity  # One a probe, and the first overshoot.
+    assert (
+        refused <= 800 / throttle.MIN_REPLIES_PER_RISE + throttle.START + capacity
+    )  # One a probe, and the first overshoot.
 
 
 def test_slow_replies_earn_no_rise(monkeypatch):
-    monkeypatch.setattr(throttle, "SLOW", 0)
+    monkeypatch.setattr(throttle, "SLOW_SECONDS", 0)
     assert asyncio.run(traffic(None, capacity=1000, requests=200))[0] == throttle.START
 
 

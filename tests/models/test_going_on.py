@@ -121,14 +121,14 @@ def test_a_requests_digest_never_changes():
 
 
 @pytest.mark.parametrize(
-    "said",
+    "message",
     [
         "max_tokens is too large: {0}. This model supports at most 4096 completion tokens.",
         "This model's maximum context length is 4096 tokens. However, you requested {0} output tokens.",
     ],
 )
-def test_only_the_default_limit_is_lowered_for_a_service_that_rejects_it(run, serve, said):
-    server = serve(lambda call: error(400, said.format(limit)) if (limit := call.body["max_tokens"]) > 4096 else "A")
+def test_only_the_default_limit_is_lowered_for_a_service_that_rejects_it(run, serve, message):
+    server = serve(lambda call: error(400, message.format(limit)) if (limit := call.body["max_tokens"]) > 4096 else "A")
     results = run("situations", server.model, limit=3)
     assert tally(results) == {"answered": 3}
     assert "Sent a length limit of 4,000 tokens" in results.sections[0].notes[0]

@@ -32,7 +32,9 @@ def engine():
 
 
 def request(text, answer=FEELINGS, system=None, **changes):
-    messages = [{"role": "system", "content": system}] * bool(system) + [{"role": "user", "content": text}]
+    messages = [{"role": "user", "content": text}]
+    if system:
+        messages.insert(0, {"role": "system", "content": system})
     return replace(Request(text.encode() + b"seed", messages, answer, "probability", False, 8, 0), **changes)
 
 
@@ -58,7 +60,7 @@ def likelihood(engine, text, ending):
 
 def test_shared_prefixes_give_the_probabilities_of_a_plain_pass(engine, monkeypatch):
     monkeypatch.setattr(sizes, "CPU", sizes.Sizes(16, 2))
-    assert engine.reach > 0
+    assert engine.max_shared_length > 0
     *choices, rating = replies(engine, [*map(request, TEXTS), request("Rate it from 0 to 10.", Rating(0, 10))])
     for text, reply in zip(TEXTS, choices, strict=True):
         sad, happy, indeed = (likelihood(engine, text, ('Answer: "', option)) for option in FEELINGS.options)
@@ -82,15 +84,15 @@ def test_batched_replies_are_those_of_the_library_one_at_a_time(engine):
 
 @pytest.mark.parametrize("reach", [2**31, 0])
 def test_a_stream_gives_whole_characters_and_stops_with_its_reader(engine, monkeypatch, reach):
-    text, steps, extend = "Né 😊 漢字" + " and so on" * 20, [], plain.Writing.extend
+    text, steps, extend = "Né 😊 漢字" + " and so on" * 20, [], plain.Generation.extend
     script = engine.prompter.tokenizer.encode(text)
 
-    def scripted(writing, logits):
-        steps.append(script[len(writing.tokens)])
-        return extend(writing, logits.index_fill(0, torch.tensor(steps[-1]), 1000))
+    def scripted(generation, logits):
+        steps.append(script[len(generation.tokens)])
+        return extend(generation, logits.index_fill(0, torch.tensor(steps[-1]), 1000))
 
-    monkeypatch.setattr(plain.Writing, "extend", scripted)
-    monkeypatch.setattr(engine, "reach", reach)
+    monkeypatch.setattr(plain.Generation, "extend", scripted)
+    monkeypatch.setattr(engine, "max_shared_length", reach)
     pieces, read = engine.stream(request("Hello", readout="text", max_tokens=len(script))), ""
     while len(read) < 7:
         read += next(pieces)
@@ -181,20 +183,22 @@ def tiny(family, shape):
 )
 def test_other_families_share_prefixes_only_where_that_is_exact(family, shape, reach, monkeypatch):
     monkeypatch.setattr(sizes, "CPU", sizes.Sizes(7, 3))
-    monkeypatch.setattr(batch, "GROWTH", 1)
+    monkeypatch.setattr(batch, "GROWTH_TOKENS", 1)
     network = tiny(family, shape)
     rng, spellings = Random(0), Spellings([(5,), (5, 6), (7, 8, 9)])
     prompts = [Prompt(tuple(rng.choices((3, 4), k=rng.randint(1, 20))), spellings=spellings) for _ in range(12)]
 
     def outputs(generate, score):
-        writings = [plain.Writing(prompt, 1 + n % 7, n % 2, n, frozenset({2})) for n, prompt in enumerate(prompts * 2)]
-        assert sorted(generate(network, writings)) == list(range(24))
+        generations = [
+            plain.Generation(prompt, 1 + n % 7, n % 2, n, frozenset({2})) for n, prompt in enumerate(prompts * 2)
+        ]
+        assert sorted(generate(network, generations)) == list(range(24))
         scores = dict(score(network, prompts))
-        return [each.tokens for each in writings], [p for n in range(12) for p in spellings.probabilities(scores[n])]
+        return [each.tokens for each in generations], [p for n in range(12) for p in spellings.probabilities(scores[n])]
 
     replies, probabilities = outputs(plain.generate, plain.score)
     packing.pack(network)
-    assert self_check.reach(network) == reach
+    assert self_check.max_shared_length(network) == reach
     found = outputs(batch.generate, tree.score) if reach else outputs(plain.generate, plain.score)
     assert found == (replies, pytest.approx(probabilities, abs=1e-6))
 
@@ -208,7 +212,7 @@ def test_each_token_is_computed_once_and_only_what_is_read_reaches_the_head():
     assert (sum(tokens), sum(read)) == (50 + 10 * 3, 10 * 3)
 
     del tokens[:], read[:]
-    list(batch.generate(network, [plain.Writing(each, n + 1, 0, 0, frozenset()) for n, each in enumerate(prompts)]))
+    list(batch.generate(network, [plain.Generation(each, n + 1, 0, 0, frozenset()) for n, each in enumerate(prompts)]))
     assert (tokens, sum(read)) == ([50 + 10, 9, 8, 7, 6, 5, 4, 3, 2, 1], 55)
 
 
@@ -216,7 +220,7 @@ def test_long_replies_get_fewer_rows(monkeypatch):
     network, rows = tiny("qwen3", GROUPED), []
     network.lm_head.register_forward_hook(lambda _, given, __: rows.append(len(given[0])))
     monkeypatch.setattr(sizes, "CACHE_BYTES", 3 * 256 * 105)  # A token's keys and values take 256 bytes.
-    list(batch.generate(network, [plain.Writing(Prompt((3,) * 100), 5, 0, 0, frozenset()) for _ in range(8)]))
+    list(batch.generate(network, [plain.Generation(Prompt((3,) * 100), 5, 0, 0, frozenset()) for _ in range(8)]))
     assert max(rows) == 3
 
 

@@ -105,7 +105,7 @@ def test_each_provider_gets_what_it_understands(run, serve):
         error(402, "Wait", {"Retry-After": "0"}, metadata={"reason": "in_flight_budget_exhausted"}),
     ],
 )
-def test_passing_faults_are_retried(run, serve, fault):
+def test_transient_faults_are_retried(run, serve, fault):
     server = serve(first(2, fault))
     assert tally(run("situations", server.model, limit=1)) == {"answered": 1}
     assert len(server.calls) == 3
@@ -291,7 +291,7 @@ def test_a_prompt_that_was_cut_to_fit_the_context_has_failed(run, serve, counted
 
 
 @pytest.mark.parametrize(
-    "said",
+    "message",
     [
         "Incorrect API key provided: {}",
         "401 for https://example.org/chat?key={}&x=1",
@@ -299,13 +299,15 @@ def test_a_prompt_that_was_cut_to_fit_the_context_has_failed(run, serve, counted
         "No route to https://me:{}@example.org",
     ],
 )
-def test_a_key_in_a_functions_exception_is_never_stored(run, monkeypatch, said):
+def test_a_key_in_a_functions_exception_is_never_stored(run, monkeypatch, message):
     monkeypatch.setenv("OUR_SERVICE_TOKEN", "from-the-environment")
 
     def bot(_):
         api_key = "in-a-variable"
-        unnamed = KEY if "provided" in said else "opensesame"
-        raise RuntimeError(f"Denied. {said.format(unnamed)} from-the-environment {api_key} 0123456789abcdef0123456789")
+        unnamed = KEY if "provided" in message else "opensesame"
+        raise RuntimeError(
+            f"Denied. {message.format(unnamed)} from-the-environment {api_key} 0123456789abcdef0123456789"
+        )
 
     assert "RuntimeError: Denied." in run("situations", bot, limit=1).sections[0].notes[0]
     stored = b"".join(file.read_bytes() for file in Path("run").iterdir())

@@ -7,17 +7,15 @@ from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 from itertools import islice
 from queue import Empty, SimpleQueue
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from empathometer.errors import InputError, Stopped, unknown
+from empathometer.models.batches import Batches
 from empathometer.questions import Readout, Reply, Request
 from empathometer.records import Identity
 
-if TYPE_CHECKING:
-    from empathometer.models.http.batches import Batches
-
 Replies = Generator[tuple[Request, Reply], None, None]
-GRACE = 2  # Seconds for which replies already paid for are awaited, once a run must stop.
+GRACE_SECONDS = 2  # The wait for replies already paid for, once a run must stop.
 
 
 class Connection(NamedTuple):
@@ -71,24 +69,19 @@ class Spec:
 
 
 class Model(ABC):
-    """`identity` holds all that can change the model's replies, and never a key. `readouts` has the default first.
-
-    `rates` are the dollars that the user states for a million tokens in, and for a million out. A model that has
-    `answered` is known to be set up rightly, so an error from it is taken to be about one prompt. One that is `pinned`
-    cannot change while its identity stays the same.
-    """
+    """The base class of every back end."""
 
     label: str
-    identity: Identity
+    identity: Identity  # All that can change the model's replies, and never a key.
     spec: Spec | None = None
-    readouts: Sequence[Readout] = ("text",)
+    readouts: Sequence[Readout] = ("text",)  # The default comes first.
     max_tokens = 1024
     remote = False
-    pinned = False
-    answered = False
+    pinned = False  # It cannot change while its identity stays the same.
+    answered = False  # It has replied, so it is set up rightly, and an error is taken to be about one prompt.
     parameters: float | None = None
-    rates: tuple[float, float] | None = None
-    batches: "Batches | None" = None
+    rates: tuple[float, float] | None = None  # The user's stated dollars for a million input and output tokens.
+    batches: Batches | None = None
 
     @property
     def facts(self) -> Mapping[str, Any]:
@@ -96,17 +89,17 @@ class Model(ABC):
         return {**self.identity.json, "parameters": self.parameters}
 
     def study_table(self) -> dict[str, Any]:
-        """How a study file names it, with all that the moment decided made explicit."""
+        """The model's table in a study file, with any default that this run resolved written out."""
         if self.spec is None:
             return {"function": self.label}
         return {"name": f"{self.spec.provider}/{self.spec.name}", **self.spec.options}
 
     def check(self) -> None:  # noqa: B027
-        """Refuse now, before anything is asked of any model, what is sure to fail later."""
+        """Raise any error that is sure to come later, such as a missing key, before any model is asked."""
 
     @abstractmethod
     def answer(self, requests: Iterable[Request]) -> Replies:
-        """Give each reply as soon as it exists, in any order."""
+        """Yield each reply as soon as it exists, in any order."""
 
     def stream(self, request: Request) -> Iterator[str]:
         """One generated reply, piece by piece as it is written. A failure raises an Error."""
@@ -120,32 +113,32 @@ class Model(ABC):
         return 0
 
     def close(self) -> None:  # noqa: B027
-        """Free what answering took. The model may be asked again afterwards."""
+        """Release memory and connections. The model may be asked again afterwards."""
 
 
 def overlapped(
     submit: Callable[[Request], Future[Reply]], requests: Iterable[Request], limit: Callable[[], int]
 ) -> Replies:
     """Keep `limit()` requests in flight. A new one starts only once the caller has taken, and so saved, an old one."""
-    waiting, flying, landed = iter(requests), dict[Future[Reply], Request](), SimpleQueue[Future[Reply]]()
+    waiting, pending, finished = iter(requests), dict[Future[Reply], Request](), SimpleQueue[Future[Reply]]()
     try:
         while True:
-            for request in islice(waiting, max(0, limit() - len(flying))):
-                flying[future := submit(request)] = request
-                future.add_done_callback(landed.put)
-            if not flying:
+            for request in islice(waiting, max(0, limit() - len(pending))):
+                pending[future := submit(request)] = request
+                future.add_done_callback(finished.put)
+            if not pending:
                 return
             try:
-                done = [landed.get(timeout=0.5)]  # Windows sees Ctrl-C only between waits.
+                done = [finished.get(timeout=0.5)]  # Windows sees Ctrl-C only between waits.
             except Empty:
                 continue
-            done += [landed.get() for _ in range(landed.qsize())]
-            fault = next((future for future in done if future.exception()), None)
-            if fault:
-                done = list(wait(flying, timeout=GRACE).done)
-            yield from ((flying.pop(future), future.result()) for future in done if not future.exception())
-            if fault:
-                fault.result()
+            done += [finished.get() for _ in range(finished.qsize())]
+            failed = next((future for future in done if future.exception()), None)
+            if failed:
+                done = list(wait(pending, timeout=GRACE_SECONDS).done)
+            yield from ((pending.pop(future), future.result()) for future in done if not future.exception())
+            if failed:
+                failed.result()
     finally:
-        for future in flying:
+        for future in pending:
             future.cancel()

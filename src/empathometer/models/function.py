@@ -49,7 +49,7 @@ class Function(Model):
         return Reply(text)
 
     def price(self, input_tokens: int, output_tokens: int, cached: tuple[int, int] = (0, 0)) -> None:
-        """Unknown: it may well call a service."""
+        """The price is unknown, as the function may call a paid service."""
 
     def close(self) -> None:
         self._resources.close()

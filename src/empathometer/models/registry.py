@@ -35,7 +35,6 @@ def open_model(model: str | Callable[..., Any] | Model, *, label: str | None = N
         return Function(model, label, connection.get("concurrency"))
     spec = replace(Spec.parse(model, label), connection=Connection(**connection))
     if spec.provider not in providers():
-        raise InputError(
-            f"{unknown('model provider', spec.provider, providers())} A Hugging Face model is hf/ORG/NAME."
-        )
+        problem = unknown("model provider", spec.provider, providers())
+        raise InputError(f"{problem} A Hugging Face model is hf/ORG/NAME.")
     return cast(Model, providers()[spec.provider].load()(spec))

@@ -9,7 +9,7 @@ from empathometer.questions import Question, Readout, Request
 
 
 class Manner(NamedTuple):
-    """How a question is put. What is None is left to the question, or else to the model."""
+    """Prompt and sampling settings. One that is None comes from the question, or else from the model."""
 
     system: str | None = None
     readout: Readout | None = None
@@ -17,7 +17,7 @@ class Manner(NamedTuple):
     temperature: float = 0
     max_tokens: int | None = None
     seed: int = 0
-    edition: int = 0
+    edition: int = 0  # Raised to ask an unpinned model afresh, in place of reusing its saved replies.
 
 
 def request_for(question: Question, model: Model, manner: Manner) -> Request:

@@ -10,21 +10,21 @@ import torch
 from transformers import Cache, DynamicLayer
 
 from empathometer.models.hf import sizes
-from empathometer.models.hf.plain import Writing
-from empathometer.models.hf.tree import Node, Passes, States, additive
+from empathometer.models.hf.plain import Generation
+from empathometer.models.hf.tree import Node, Passes, States, additive_mask
 
-GROWTH = 32  # Tokens by which the rows are lengthened.
+GROWTH_TOKENS = 32  # The cache's rows grow by this much at a time.
 
 
 class Batch:
-    def __init__(self, network: Any, writings: Sequence[Writing], states: States) -> None:
-        """`states` are those of any one prompt, and show what a token takes."""
-        self._network, self._writings = network, writings
-        longest = max(len(writing.prompt.tokens) + writing.limit for writing in writings)
+    def __init__(self, network: Any, generations: Sequence[Generation], states: States) -> None:
+        """`states` are those of any one prompt, and show how much memory a token takes."""
+        self._network, self._generations = network, generations
+        longest = max(len(generation.prompt.tokens) + generation.limit for generation in generations)
         row_bytes = longest * sum(part[:, 0].nbytes for pair in states for part in pair)
         budget = max(sizes.CACHE_BYTES, network.get_memory_footprint() // 2)
-        self.size = max(1, min(len(writings), sizes.on(network.device).replies_a_batch, budget // row_bytes))
-        self.rows: list[int] = []  # The index of the writing in each row.
+        self.size = max(1, min(len(generations), sizes.on(network.device).replies_a_batch, budget // row_bytes))
+        self.rows: list[int] = []  # The index of the generation in each row.
         self._layers = [_Layer(self.size, *pair) for pair in states]
 
     def join(self, index: int, states: States) -> None:
@@ -33,25 +33,25 @@ class Batch:
         self.rows.append(index)
 
     def step(self) -> Iterator[int]:
-        """Add a token to every reply, and give the indices of those that end."""
-        going, device = [self._writings[index] for index in self.rows], self._network.device
-        lengths = [len(writing.prompt.tokens) + len(writing.tokens) for writing in going]
+        """Add a token to every reply, and yield the indices of those that end."""
+        active, device = [self._generations[index] for index in self.rows], self._network.device
+        lengths = [len(generation.prompt.tokens) + len(generation.tokens) for generation in active]
         positions, width = torch.tensor(lengths, device=device) - 1, max(lengths)
-        rows = torch.arange(len(going), device=device)
+        rows = torch.arange(len(active), device=device)
         for layer in self._layers:
-            layer.aim(rows, positions, width)
+            layer.set_positions(rows, positions, width)
         visible = torch.arange(width, device=device) <= positions[:, None]
         logits = self._network(
-            input_ids=torch.tensor([writing.tokens[-1:] for writing in going], device=device),
+            input_ids=torch.tensor([generation.tokens[-1:] for generation in active], device=device),
             position_ids=positions[:, None],
-            attention_mask=additive(visible, self._network.dtype)[:, None, None],
+            attention_mask=additive_mask(visible, self._network.dtype)[:, None, None],
             cache=Cache(layers=[*self._layers]),
             use_cache=True,
         ).logits[:, 0]
-        for writing, row in zip(going, logits.cpu(), strict=True):
-            writing.extend(row)
-        for row in reversed(range(len(going))):
-            if going[row].done:
+        for generation, row in zip(active, logits.cpu(), strict=True):
+            generation.extend(row)
+        for row in reversed(range(len(active))):
+            if active[row].done:
                 yield self._leave(row)
 
     def _leave(self, row: int) -> int:
@@ -73,8 +73,8 @@ class _Layer(DynamicLayer):
         self._parts = [part.new_zeros(rows, part.shape[0], 0, part.shape[2]) for part in like]
 
     def _reserve(self, width: int) -> None:
-        if (lacking := width - self._parts[0].shape[2]) > 0:
-            self._parts = [torch.nn.functional.pad(part, (0, 0, 0, lacking + GROWTH)) for part in self._parts]
+        if (missing := width - self._parts[0].shape[2]) > 0:
+            self._parts = [torch.nn.functional.pad(part, (0, 0, 0, missing + GROWTH_TOKENS)) for part in self._parts]
 
     def fill(self, row: int, pair: Sequence[torch.Tensor]) -> None:
         length = pair[0].shape[1]
@@ -87,7 +87,7 @@ class _Layer(DynamicLayer):
         for part in self._parts:
             part[target] = part[source]
 
-    def aim(self, rows: torch.Tensor, positions: torch.Tensor, width: int) -> None:
+    def set_positions(self, rows: torch.Tensor, positions: torch.Tensor, width: int) -> None:
         self._reserve(width)
         self._rows, self._positions, self._width = rows, positions, width
 
@@ -102,21 +102,21 @@ class _Layer(DynamicLayer):
 
 
 @torch.inference_mode()
-def generate(network: Any, writings: Sequence[Writing]) -> Iterator[int]:
-    """Write the replies, and give each one's index as it ends."""
+def generate(network: Any, generations: Sequence[Generation]) -> Iterator[int]:
+    """Generate the replies, and yield each one's index as it ends."""
     root, wanted = Node(), dict[Node, list[int]]()
-    for index, writing in enumerate(writings):
-        wanted.setdefault(root.descend(writing.prompt.tokens), []).append(index)
+    for index, generation in enumerate(generations):
+        wanted.setdefault(root.descend(generation.prompt.tokens), []).append(index)
 
     passes, batch = Passes(network), None
-    for node, logits in passes.walk(root.laid_out(), wanted):
+    for node, logits in passes.walk(root.flatten(), wanted):
         for index in wanted[node]:
-            writings[index].extend(logits)
-            if writings[index].done:
+            generations[index].extend(logits)
+            if generations[index].done:
                 yield index
                 continue
             states = passes.states(node)
-            batch = batch or Batch(network, writings, states)
+            batch = batch or Batch(network, generations, states)
             batch.join(index, states)
             while len(batch.rows) == batch.size:
                 yield from batch.step()

@@ -1,4 +1,4 @@
-"""A loaded network: both readouts, over prompts that are computed together."""
+"""Generate text and score options with a loaded network, for many prompts at once."""
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -8,11 +8,11 @@ from typing import Any
 
 from empathometer.errors import Stopped
 from empathometer.models.hf import batch, plain, self_check, tree
-from empathometer.models.hf.plain import Writing
+from empathometer.models.hf.plain import Generation
 from empathometer.models.hf.prompts import Prompt, Prompter
 from empathometer.questions import Reply, Request
 
-REASONINGS = 16  # Those that wait, unsaved, to have their options scored together.
+MAX_UNSCORED = 16  # Replies with reasoning that wait, unsaved, to have their options scored together.
 
 
 @dataclass
@@ -21,12 +21,11 @@ class Engine:
     prompter: Prompter
 
     def __post_init__(self) -> None:
-        self.reach = self_check.reach(self.network)
+        self.max_shared_length = self_check.max_shared_length(self.network)
         self._context = getattr(self.network.config.get_text_config(), "max_position_embeddings", None) or 2**31
         ends = self.network.generation_config.eos_token_id
-        self._ends = frozenset(
-            {*(ends if isinstance(ends, list) else [ends]), self.prompter.tokenizer.eos_token_id} - {None}
-        )
+        ends = ends if isinstance(ends, list) else [ends]
+        self._ends = frozenset({*ends, self.prompter.tokenizer.eos_token_id} - {None})
 
     def answer(self, requests: Sequence[Request]) -> Iterator[tuple[Request, Reply]]:
         direct = [request for request in requests if request.readout == "probability" and not request.reason]
@@ -38,59 +37,59 @@ class Engine:
                 yield request, reply
             else:
                 reasoned.append((request, reply))
-            if len(reasoned) == REASONINGS:
+            if len(reasoned) == MAX_UNSCORED:
                 yield from self._score(reasoned)
                 reasoned = []
         yield from self._score(reasoned)
 
     def stream(self, request: Request) -> Iterator[str]:
         """A thread writes the reply, since the plain path cannot pause between tokens."""
-        writing, arrivals = self._writing(request), SimpleQueue[int | None]()
-        if writing.done:
-            raise Stopped(self._too_long(len(writing.prompt.tokens)).notes[0])
-        writing.listener = arrivals.put
-        path = batch if self._shares(writing.prompt, writing.limit) else plain
+        generation, new_tokens = self._generation(request), SimpleQueue[int | None]()
+        if generation.done:
+            raise Stopped(self._too_long(len(generation.prompt.tokens)).notes[0])
+        generation.on_logits = lambda _: new_tokens.put(generation.tokens[-1])
+        path = batch if self._can_share(generation.prompt, generation.limit) else plain
         tokens, given = [], ""
         with ThreadPoolExecutor(1) as thread:
-            work = thread.submit(list, path.generate(self.network, [writing]))
-            work.add_done_callback(lambda _: arrivals.put(None))
+            work = thread.submit(list, path.generate(self.network, [generation]))
+            work.add_done_callback(lambda _: new_tokens.put(None))
             try:
-                for token in iter(arrivals.get, None):
+                for token in iter(new_tokens.get, None):
                     tokens.append(token)
                     text = self.prompter.tokenizer.decode(tokens).rstrip("\ufffd")  # A character half written.
                     if len(text) > len(given):
                         yield text[len(given) :]
                         given = text
             finally:
-                writing.limit = 0
+                generation.limit = 0
         work.result()
 
-    def _shares(self, prompt: Prompt, more: int) -> bool:
-        return len(prompt.tokens) + more <= self.reach and not prompt.extras
+    def _can_share(self, prompt: Prompt, more: int) -> bool:
+        return len(prompt.tokens) + more <= self.max_shared_length and not prompt.extras
 
     def _too_long(self, length: int) -> Reply:
         return Reply(finish="error", notes=[f"A prompt of {length:,} tokens exceeds the model's {self._context:,}."])
 
-    def _writing(self, request: Request) -> Writing:
+    def _generation(self, request: Request) -> Generation:
         prompt = self.prompter.to_generate(request)
         limit = min(request.max_tokens, self._context - len(prompt.tokens))
-        return Writing(prompt, limit, request.temperature, request.seed, self._ends)
+        return Generation(prompt, limit, request.temperature, request.seed, self._ends)
 
     def _generate(self, requests: Sequence[Request]) -> Iterator[tuple[Request, Reply]]:
-        paths: dict[Any, list[tuple[Request, Writing]]] = {}
+        paths: dict[Any, list[tuple[Request, Generation]]] = {}
         for request in requests:
-            writing = self._writing(request)
-            if writing.done:
-                yield request, self._too_long(len(writing.prompt.tokens))
+            generation = self._generation(request)
+            if generation.done:
+                yield request, self._too_long(len(generation.prompt.tokens))
             else:
-                path = batch if self._shares(writing.prompt, writing.limit) else plain
-                paths.setdefault(path, []).append((request, writing))
-        for path, own in paths.items():
-            for index in path.generate(self.network, [writing for _, writing in own]):
-                request, writing = own[index]
-                text, prompt = self.prompter.tokenizer.decode(writing.tokens), writing.prompt
-                finish: Any = "stop" if writing.ended else "length"
-                yield request, Reply(text, finish, None, prompt.notes, len(prompt.tokens), len(writing.tokens))
+                path = batch if self._can_share(generation.prompt, generation.limit) else plain
+                paths.setdefault(path, []).append((request, generation))
+        for path, group in paths.items():
+            for index in path.generate(self.network, [generation for _, generation in group]):
+                request, generation = group[index]
+                text, prompt = self.prompter.tokenizer.decode(generation.tokens), generation.prompt
+                finish: Any = "stop" if generation.ended else "length"
+                yield request, Reply(text, finish, None, prompt.notes, len(prompt.tokens), len(generation.tokens))
 
     def _score(self, reasoned: Sequence[tuple[Request, Reply]]) -> Iterator[tuple[Request, Reply]]:
         """Score each request's options after the reply so far, which is its reasoning or nothing."""
@@ -101,10 +100,10 @@ class Engine:
             if len(prompt.tokens) + more > self._context:
                 yield request, self._too_long(len(prompt.tokens) + more)
             else:
-                paths.setdefault(tree if self._shares(prompt, more) else plain, []).append((request, reply, prompt))
-        for path, own in paths.items():
-            for index, next_tokens in path.score(self.network, [prompt for *_, prompt in own]):
-                request, reply, prompt = own[index]
+                paths.setdefault(tree if self._can_share(prompt, more) else plain, []).append((request, reply, prompt))
+        for path, group in paths.items():
+            for index, next_tokens in path.score(self.network, [prompt for *_, prompt in group]):
+                request, reply, prompt = group[index]
                 notes = [*prompt.notes]
                 if reply.finish == "length":
                     notes.append("The reasoning reached --max-tokens before the options were scored.")

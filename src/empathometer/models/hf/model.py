@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 def windows(requests: Iterable[Request], copies: int = 1) -> Iterator[list[Request]]:
-    """The requests that are held at once. Pictures are large and share nothing, so each copy gets one at a time."""
+    """Group the requests to hold in memory. Pictures are large, so each copy of a model gets one at a time."""
     waiting = iter(requests)
     for first in waiting:
         yield [first, *islice(waiting, copies * (1 if first.pictures else sizes.WINDOW) - 1)]
@@ -45,20 +45,14 @@ class Local(Model):
     @property
     def facts(self) -> Mapping[str, Any]:
         libraries = {name: version(name) for name in ("torch", "transformers")}
-        return {
-            **super().facts,
-            "libraries": libraries,
-            "device": str(self._device),
-            **sizes.on(self._device)._asdict(),
-        }
+        batch_sizes = sizes.on(self._device)._asdict()
+        return {**super().facts, "libraries": libraries, "device": str(self._device), **batch_sizes}
 
     def study_table(self) -> dict[str, Any]:
         table = super().study_table()
-        return (
-            table | {"revision": self._revision, "dtype": self._dtype}
-            if table["name"] == self.identity.model
-            else table
-        )
+        if table["name"] == self.identity.model:
+            table |= {"revision": self._revision, "dtype": self._dtype}
+        return table
 
     def answer(self, requests: Iterable[Request]) -> Replies:
         for window in windows(requests):
@@ -83,9 +77,8 @@ class Local(Model):
         except jinja2.TemplateError as error:
             raise InputError(f"The chat template of {self.label} rejects the prompt: {error}") from error
         except torch.OutOfMemoryError as error:
-            raise Stopped(
-                f"{self.label} ran out of memory on {self._device}. Try ,dtype=bfloat16 or ,device=cpu."
-            ) from error
+            fix = "Try ,dtype=bfloat16 or ,device=cpu."
+            raise Stopped(f"{self.label} ran out of memory on {self._device}. {fix}") from error
 
     def close(self) -> None:
         if self._engine:

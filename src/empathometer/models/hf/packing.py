@@ -1,4 +1,4 @@
-"""On a CPU, lay each weight matrix out once for the matrix units. Left alone, torch does so in every product."""
+"""Reorder each weight matrix once for the CPU, not in every product. Only this file uses torch's private names."""
 
 from functools import partial
 from typing import Any
@@ -7,14 +7,14 @@ import torch
 
 from empathometer.models.hf import sizes
 
-MOST_BYTES = 2**32  # The packed weights are a second copy, since some networks read the first directly.
+MAX_BYTES = 2**32  # The packed weights are a second copy, since some networks read the first directly.
 
 
 def pack(network: Any) -> None:
     """These are the operators that `torch.compile` emits for frozen weights, without its minutes of compiling."""
     if not (network.device.type == "cpu" and torch.cpu.get_capabilities().get("avx2")):
         return
-    if not torch.backends.mkldnn.is_available() or network.get_memory_footprint() > MOST_BYTES:
+    if not torch.backends.mkldnn.is_available() or network.get_memory_footprint() > MAX_BYTES:
         return
     operators = torch.ops.mkldnn
     if network.dtype == torch.float32 or (network.dtype == torch.bfloat16 and operators._is_mkldnn_bf16_supported()):

@@ -1,4 +1,4 @@
-"""The path that suits any network: nothing is shared between prompts."""
+"""Score and generate one prompt at a time, sharing no prefixes. It works for any network."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,7 +10,7 @@ from empathometer.models.hf.prompts import NextTokens, Prompt, Tokens
 
 
 @dataclass
-class Writing:
+class Generation:
     """A reply that is being generated. It samples from the whole distribution: no top-k, top-p or penalty applies."""
 
     prompt: Prompt
@@ -20,7 +20,7 @@ class Writing:
     ends: frozenset[int]
     tokens: list[int] = field(default_factory=list)
     ended: bool = False
-    listener: Callable[[int], None] | None = None
+    on_logits: Callable[[torch.Tensor], None] | None = None  # Called after each token is added, with its logits.
 
     def __post_init__(self) -> None:
         self._generator = torch.Generator().manual_seed(self.seed)
@@ -39,8 +39,8 @@ class Writing:
             self.ended = True
         else:
             self.tokens.append(token)
-            if self.listener:
-                self.listener(token)
+            if self.on_logits:
+                self.on_logits(logits)
         return token
 
 
@@ -69,24 +69,23 @@ def score(network: Any, prompts: Sequence[Prompt]) -> Iterator[tuple[int, NextTo
 
 
 @torch.inference_mode()
-def generate(network: Any, writings: Sequence[Writing]) -> Iterator[int]:
+def generate(network: Any, generations: Sequence[Generation]) -> Iterator[int]:
     from transformers import GenerationConfig, LogitsProcessorList, StoppingCriteriaList
 
-    for index, writing in enumerate(writings):
+    for index, generation in enumerate(generations):
 
-        def choose(_: torch.Tensor, logits: torch.Tensor, writing: Writing = writing) -> torch.Tensor:
+        def choose(_: torch.Tensor, logits: torch.Tensor, generation: Generation = generation) -> torch.Tensor:
             forced = torch.full_like(logits, -torch.inf)
-            forced[0, writing.extend(logits[0])] = 0
+            forced[0, generation.extend(logits[0])] = 0
             return forced
 
         # A fresh configuration, as the model's own may hold penalties that would change the logits.
-        network.generation_config = GenerationConfig(
-            eos_token_id=list(writing.ends), pad_token_id=min(writing.ends, default=0)
-        )
+        ends = list(generation.ends)
+        network.generation_config = GenerationConfig(eos_token_id=ends, pad_token_id=min(ends, default=0))
         network.generate(
-            **_inputs(network, writing.prompt),
-            max_new_tokens=writing.limit,
+            **_inputs(network, generation.prompt),
+            max_new_tokens=generation.limit,
             logits_processor=LogitsProcessorList([choose]),
-            stopping_criteria=StoppingCriteriaList([lambda *_, writing=writing, **__: writing.done]),
+            stopping_criteria=StoppingCriteriaList([lambda *_, generation=generation, **__: generation.done]),
         )
         yield index

@@ -16,7 +16,7 @@ from empathometer.questions import Request
 
 Tokens = tuple[int, ...]
 NextTokens = Mapping[Tokens, Mapping[int, float]]  # The probabilities of some tokens after each start of an answer.
-_TAIL = 8  # Tokens. Text further back than this cannot change how an answer is split.
+_TAIL_TOKENS = 8  # Text further back than this cannot change how an answer is split.
 
 
 @dataclass(frozen=True)
@@ -45,21 +45,19 @@ class Spellings:
 
 @dataclass(frozen=True)
 class Prompt:
-    """`extras` are the network's other inputs, such as pixels."""
-
     tokens: Tokens
     notes: Sequence[str] = ()
     spellings: Spellings = field(default_factory=lambda: Spellings(()))
-    extras: Mapping[str, Any] = field(default_factory=dict)
+    extras: Mapping[str, Any] = field(default_factory=dict)  # The network's other inputs, such as pixels.
 
 
 class Prompter:
     def __init__(self, processor: Any) -> None:
         self._processor = processor
         self.tokenizer = getattr(processor, "tokenizer", processor)
-        self._sees = self.tokenizer is not processor
+        self._takes_pictures = self.tokenizer is not processor
         self._template = processor.chat_template
-        self._spelt: dict[tuple[Tokens, Sequence[str]], tuple[int, Spellings]] = {}
+        self._spellings: dict[tuple[Tokens, Sequence[str]], tuple[int, Spellings]] = {}
 
     def to_generate(self, request: Request) -> Prompt:
         text, notes = self._text(request)
@@ -68,18 +66,21 @@ class Prompter:
 
     def to_score(self, request: Request, reasoning: str = "") -> Prompt:
         text, notes = self._text(request)
-        text += " " * (text.endswith(":") and not reasoning)  # After "Assistant:", a reply begins with a space.
+        if reasoning:
+            text += f"{reasoning}\n"
+        elif text.endswith(":"):  # After "Assistant:", a reply begins with a space.
+            text += " "
         lead_in = request.answer.lead_in.rstrip()  # A final space belongs to the answer's first token.
-        text, space = text + f"{reasoning}\n" * bool(reasoning) + lead_in, request.answer.lead_in[len(lead_in) :]
+        text, space = text + lead_in, request.answer.lead_in[len(lead_in) :]
         tokens, extras = self._encode(text, request.pictures)
         permitted = request.answer.permitted
-        key = (tokens[-_TAIL:], permitted)
-        if key not in self._spelt:
+        key = (tokens[-_TAIL_TOKENS:], permitted)
+        if key not in self._spellings:
             # Each answer is split as the continuation of this very prompt, whose last token it may merge with.
             alone, *joined = self._tokenize([text, *(text + space + answer for answer in permitted)])
             shared = len(list(takewhile(lambda column: len(set(column)) == 1, zip(alone, *joined, strict=False))))
-            self._spelt[key] = len(alone) - shared, Spellings([whole[shared:] for whole in joined])
-        merged, spellings = self._spelt[key]
+            self._spellings[key] = len(alone) - shared, Spellings([whole[shared:] for whole in joined])
+        merged, spellings = self._spellings[key]
         return Prompt(tokens[: len(tokens) - merged], notes, spellings, extras)
 
     def _tokenize(self, texts: list[str]) -> list[Tokens]:
@@ -94,13 +95,11 @@ class Prompter:
         images = [ImageOps.exif_transpose(Image.open(io.BytesIO(picture))).convert("RGB") for picture in pictures]
         # Tiling would enlarge a small picture and cost a dozen times as much, with nothing more to see.
         whole = {"do_image_splitting": False} if hasattr(self._processor.image_processor, "do_image_splitting") else {}
-        inputs = dict(
-            self._processor(text=[text], images=[images], add_special_tokens=False, return_tensors="pt", **whole)
-        )
-        return tuple(inputs.pop("input_ids")[0].tolist()), inputs
+        inputs = self._processor(text=[text], images=[images], add_special_tokens=False, return_tensors="pt", **whole)
+        return tuple(inputs.pop("input_ids")[0].tolist()), dict(inputs)
 
     def _text(self, request: Request) -> tuple[str, list[str]]:
-        if request.pictures and not (self._sees and self._template):
+        if request.pictures and not (self._takes_pictures and self._template):
             raise CannotSee("It is a text-only model.")
         messages, notes = [(message["role"], message["content"]) for message in request.messages], []
         if not self._template:
@@ -124,10 +123,9 @@ class Prompter:
 
     def _render(self, messages: Sequence[tuple[str, str]], pictures: int) -> str:
         chat: list[dict[str, Any]] = [{"role": role, "content": content} for role, content in messages]
-        if self._sees:
+        if self._takes_pictures:
             for message in chat:
                 message["content"] = [{"type": "text", "text": message["content"]}]
             chat[-1]["content"][:0] = [{"type": "image"}] * pictures
-        return str(
-            self._processor.apply_chat_template(chat, tokenize=False, add_generation_prompt=True, enable_thinking=False)
-        )
+        template = self._processor.apply_chat_template
+        return str(template(chat, tokenize=False, add_generation_prompt=True, enable_thinking=False))

@@ -9,7 +9,7 @@ CACHE_BYTES = 2**31  # For replies being written, or half the size of the weight
 
 
 class Sizes(NamedTuple):
-    """Enough to fill the matrix units. Attention's cost for each token grows with the length of a pass."""
+    """Large enough to keep the hardware busy and no larger, as attention costs more a token in a longer pass."""
 
     tokens_a_pass: int
     replies_a_batch: int

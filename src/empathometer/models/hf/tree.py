@@ -1,4 +1,4 @@
-"""The path that computes every shared prefix once.
+"""Run many prompts through a network, computing every shared prefix once.
 
 Prompts and their answers are merged into a tree of tokens, which is laid out depth first as one long sequence. A mask
 lets each token attend only to its ancestors, and its position is its depth. So there is no padding, and what two
@@ -32,7 +32,7 @@ class Node:
             node = node.children[token]
         return node
 
-    def laid_out(self) -> list["Node"]:
+    def flatten(self) -> list["Node"]:
         """The nodes below, depth first. A node's descendants are those from its `index` up to its `end`."""
         order, stack = list[Node](), list(reversed(self.children.values()))
         while stack:
@@ -45,8 +45,8 @@ class Node:
         return order
 
 
-def additive(visible: torch.Tensor, dtype: torch.dtype) -> torch.Tensor:
-    """The form of mask that every kind of attention takes."""
+def additive_mask(visible: torch.Tensor, dtype: torch.dtype) -> torch.Tensor:
+    """A mask to add to the attention scores, which is the form that every attention implementation takes."""
     return torch.zeros_like(visible, dtype=dtype).masked_fill_(~visible, torch.finfo(dtype).min)
 
 
@@ -69,10 +69,11 @@ class Passes:
             self._cached = torch.cat([self._cached, new])
             self._ends = torch.cat([self._ends, torch.tensor([node.end for node in nodes])])
             read = [place for place, node in enumerate(nodes) if node in wanted]
+            visible = self._visible_to(new[:, None]).to(device)
             logits = self._network(
                 input_ids=torch.tensor([[node.token for node in nodes]], device=device),
                 position_ids=torch.tensor([[node.depth for node in nodes]], device=device),
-                attention_mask=additive(self._seen_by(new[:, None]).to(device), self._network.dtype)[None, None],
+                attention_mask=additive_mask(visible, self._network.dtype)[None, None],
                 cache=self._cache,
                 use_cache=True,
                 logits_to_keep=torch.tensor(read, dtype=torch.long, device=device),
@@ -80,13 +81,11 @@ class Passes:
             yield from zip((nodes[place] for place in read), logits, strict=True)
 
     def states(self, node: Node) -> States:
-        """Those of the sequence that ends at a node which `walk` has just given."""
-        path = self._seen_by(node.index).nonzero()[:, 0].to(self._network.device)
-        return [
-            (layer.keys[0].index_select(1, path), layer.values[0].index_select(1, path)) for layer in self._cache.layers
-        ]
+        """The keys and values of the sequence that ends at a node which `walk` has just yielded."""
+        path, layers = self._visible_to(node.index).nonzero()[:, 0].to(self._network.device), self._cache.layers
+        return [(layer.keys[0].index_select(1, path), layer.values[0].index_select(1, path)) for layer in layers]
 
-    def _seen_by(self, index: torch.Tensor | int) -> torch.Tensor:
+    def _visible_to(self, index: torch.Tensor | int) -> torch.Tensor:
         return (self._cached <= index) & (self._ends > index)
 
     def _keep(self, kept: torch.Tensor) -> None:
@@ -107,7 +106,7 @@ def score(network: Any, prompts: Sequence[Prompt]) -> Iterator[tuple[int, NextTo
             wanted.setdefault(end.descend(start), []).append((index, start))
 
     found: list[dict[Tokens, Mapping[int, float]]] = [{} for _ in prompts]
-    for node, logits in Passes(network).walk(root.laid_out(), wanted):
+    for node, logits in Passes(network).walk(root.flatten(), wanted):
         probabilities = logits.float().softmax(-1)
         for index, start in wanted[node]:
             branches = prompts[index].spellings.branches

@@ -13,21 +13,14 @@ from empathometer.models.base import Spec
 DTYPES = ("float32", "bfloat16", "float16")
 
 
-def _first_line(error: Exception) -> str:
-    return (str(error).strip() or type(error).__name__).splitlines()[0]
-
-
 def locate(spec: Spec) -> tuple[str, str]:
     """Where the model is, and its revision: a commit, or a digest of a folder's file sizes and times."""
     folder = Path(spec.name).expanduser()
     if folder.is_dir():
         if not (folder / "config.json").exists():
             raise InputError(f"{folder} holds no config.json, so it is not a Hugging Face model.")
-        files = [
-            (file.name, file.stat().st_size, file.stat().st_mtime_ns)
-            for file in sorted(folder.iterdir())
-            if file.is_file()
-        ]
+        stats = {file.name: file.stat() for file in sorted(folder.iterdir()) if file.is_file()}
+        files = [(name, stat.st_size, stat.st_mtime_ns) for name, stat in stats.items()]
         return str(folder.resolve()), hashlib.sha256(repr(files).encode()).hexdigest()[:40]
     try:
         config = hf_hub_download(spec.name, "config.json", revision=spec.options.get("revision"))
@@ -53,9 +46,8 @@ def choose_dtype(spec: Spec, device: torch.device) -> str:
     if device.type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
-        native = device.type == "cpu" and any(
-            torch.cpu.get_capabilities().get(flag) for flag in ("avx512_bf16", "amx_bf16")
-        )
+        flags = ("avx512_bf16", "amx_bf16")
+        native = device.type == "cpu" and any(map(torch.cpu.get_capabilities().get, flags))
     dtype = spec.options.get("dtype", "bfloat16" if native else "float32")
     if dtype not in DTYPES:
         raise unknown("dtype", dtype, DTYPES)
@@ -70,16 +62,15 @@ def load(source: str, revision: str, device: torch.device, dtype: str) -> tuple[
     transformers.logging.disable_progress_bar()
     where: dict[str, Any] = {"trust_remote_code": False} | ({} if Path(source).is_dir() else {"revision": revision})
     try:
-        sees = hasattr(transformers.AutoConfig.from_pretrained(source, **where), "vision_config")
-        reader: Any = transformers.AutoProcessor if sees else transformers.AutoTokenizer
-        builder: Any = transformers.AutoModelForImageTextToText if sees else transformers.AutoModelForCausalLM
-        network, loading = builder.from_pretrained(
-            source, dtype=getattr(torch, dtype), output_loading_info=True, **where
-        )
+        has_vision = hasattr(transformers.AutoConfig.from_pretrained(source, **where), "vision_config")
+        reader: Any = transformers.AutoProcessor if has_vision else transformers.AutoTokenizer
+        builder: Any = transformers.AutoModelForImageTextToText if has_vision else transformers.AutoModelForCausalLM
+        network, info = builder.from_pretrained(source, dtype=getattr(torch, dtype), output_loading_info=True, **where)
         processor = reader.from_pretrained(source, **where)
         network = network.to(device).eval()
     except Exception as error:
-        raise InputError(f"Cannot load {source} as a chat model: {_first_line(error)}") from error
-    if loading["missing_keys"]:  # They would be filled at random, and the model would still answer.
-        raise InputError(f"{source} lacks weights that a chat model needs, such as {min(loading['missing_keys'])}.")
+        cause = (str(error).strip() or type(error).__name__).splitlines()[0]
+        raise InputError(f"Cannot load {source} as a chat model: {cause}") from error
+    if info["missing_keys"]:  # They would be filled at random, and the model would still answer.
+        raise InputError(f"{source} lacks weights that a chat model needs, such as {min(info['missing_keys'])}.")
     return network, processor

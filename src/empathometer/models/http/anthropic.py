@@ -1,26 +1,24 @@
 """Anthropic's Messages API."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import anthropic
 
 from empathometer.models import chat
 from empathometer.models.base import Spec
-from empathometer.models.http.batches import EXPIRED, Batches, Outcomes, Row, Status
+from empathometer.models.batches import Status
+from empathometer.models.http.batches import EXPIRED, Outcomes, Row, ServiceBatches
 from empathometer.models.http.counts import tokens
 from empathometer.models.http.faults import Fault
-from empathometer.models.http.service import NO_KEY, OPTIONS, Provider, Service
+from empathometer.models.http.remote import Provider
+from empathometer.models.http.service import Body, Service
 from empathometer.questions import Finish, Reply, Request
 
 PROVIDER = Provider("https://api.anthropic.com", "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", "anthropic", True)
 FINISHES: dict[str, Finish] = {  # Any other, such as `pause_turn`, is a reply that was broken off.
-    "": "stop",
-    "end_turn": "stop",
-    "stop_sequence": "stop",
-    "tool_use": "stop",
-    "max_tokens": "length",
-    "model_context_window_exceeded": "length",
+    **dict.fromkeys(("", "end_turn", "stop_sequence", "tool_use"), "stop"),
+    **dict.fromkeys(("max_tokens", "model_context_window_exceeded"), "length"),
     "refusal": "filter",
 }
 STATUSES = {  # A batch's row names its error, and gives no status.
@@ -42,19 +40,12 @@ class Anthropic(Service):
     path = "/v1/messages"
 
     def __init__(self, spec: Spec) -> None:
-        spec.allow(*OPTIONS)
         super().__init__(spec, PROVIDER)
         self.batches = AnthropicBatches(self)
 
-    def connect(self) -> Any:
-        return anthropic.AsyncAnthropic(
-            api_key=self.key or NO_KEY,
-            base_url=self.address,
-            max_retries=0,
-            timeout=self.sdk_timeout,
-            open_telemetry=False,
-            http_client=anthropic.DefaultAioHttpClient(),
-        )
+    def connect(self, **settings: Any) -> Any:
+        transport = anthropic.DefaultAioHttpClient()
+        return anthropic.AsyncAnthropic(base_url=self.address, open_telemetry=False, http_client=transport, **settings)
 
     def body(self, request: Request) -> dict[str, Any]:
         messages = chat.messages(request, _picture)
@@ -65,12 +56,12 @@ class Anthropic(Service):
             body["output_config"] = {"effort": effort}
         return body | {"messages": messages}
 
-    def piece(self, event: Mapping[str, Any]) -> Reply:
+    def parse_event(self, event: Body) -> Reply:
         delta = event.get("delta") or {}  # Thinking comes under another name than `text`.
         content = [{"type": "text", "text": delta.get("text", "")}]
         return self.parse({**delta, "content": content, "stop_reason": delta.get("stop_reason") or "end_turn"})
 
-    def parse(self, response: Mapping[str, Any]) -> Reply:
+    def parse(self, response: Body) -> Reply:
         if not isinstance(response.get("content"), list):
             raise Fault(502, "The reply had no content.")
         text = "".join(block["text"] for block in response["content"] if block.get("type") == "text")
@@ -82,19 +73,18 @@ class Anthropic(Service):
         if response.get("model") not in (None, self.spec.name):
             notes.append(f"Served as {response['model']}.")
         if finish == "filter":
-            notes.append(
-                f"Filtered by the service: {(response.get('stop_details') or {}).get('category') or 'refusal'}"
-            )
+            category = (response.get("stop_details") or {}).get("category") or "refusal"
+            notes.append(f"Filtered by the service: {category}")
         cached = tokens(usage, "cache_read_input_tokens"), tokens(usage, "cache_creation_input_tokens")
         sent = tokens(usage, "input_tokens") + sum(cached)  # Its own count leaves out the cache's.
         return Reply(text, finish, None, notes, sent or None, tokens(usage, "output_tokens") or None, cached)
 
 
-class AnthropicBatches(Batches):
-    most_requests, most_bytes = 100_000, 255_000_000
+class AnthropicBatches(ServiceBatches):
+    max_requests, max_bytes = 100_000, 255_000_000
     listed_at = "the Claude Console, under Batches"
 
-    def _row(self, name: str, body: Mapping[str, Any]) -> Row:
+    def _row(self, name: str, body: Body) -> Row:
         return {"custom_id": name, "params": body}
 
     async def _create(self, prepared: Sequence[Row]) -> Any:
@@ -102,7 +92,7 @@ class AnthropicBatches(Batches):
 
     async def _status(self, batch: str) -> Status:
         found = await self._service.client.messages.batches.retrieve(batch)
-        answered = found.request_counts and found.request_counts.succeeded
+        answered = found.request_counts.succeeded if found.request_counts else 0
         trouble = "was cancelled." if found.cancel_initiated_at else ""
         return Status(found.processing_status == "ended", answered or 0, trouble)
 

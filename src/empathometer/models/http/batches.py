@@ -1,61 +1,37 @@
-"""What the batch interfaces share: cutting requests into batches, calling the service, and reading the rows."""
+"""What the services' batch APIs share: splitting requests into batches, calling the service, and reading rows."""
 
 import json
 import time
-from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
+from abc import abstractmethod
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from itertools import count
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from empathometer.errors import Error, InputError, Stopped
+from empathometer.models.batches import Batches, Result, Status, Unconfirmed
 from empathometer.models.http.faults import Failure, Fault
-from empathometer.questions import Reply, Request
-
-if TYPE_CHECKING:
-    from empathometer.models.http.service import Service
+from empathometer.models.http.service import Body, Service
+from empathometer.questions import Request
 
 T = TypeVar("T")
 Row = dict[str, Any]
-Outcomes = dict[str, Mapping[str, Any] | Fault]  # By `custom_id`.
-EXPIRED = 408  # The status given to a row that was never answered, so that it counts as a passing fault.
+Outcomes = dict[str, Body | Fault]  # By `custom_id`.
+EXPIRED = 408  # The status given to a row that was never answered, so that it counts as a transient fault.
 
 
-class Status(NamedTuple):
-    """`trouble` says why a batch that has ended should not be followed at once by another."""
+class ServiceBatches(Batches):
+    max_requests: int
+    max_bytes: int
 
-    ended: bool
-    answered: int
-    trouble: str = ""
-
-
-class Result(NamedTuple):
-    """A failed row is worth sending `again`, or has the `error` that would have ended a run of single requests."""
-
-    request: Request
-    reply: Reply
-    again: bool = False
-    error: Error | None = None
-
-
-class Unconfirmed(Exception):
-    """The service may or may not hold a batch, and only the user can find out."""
-
-
-class Batches(ABC):
-    most_requests: int
-    most_bytes: int
-    listed_at: str  # Where a user can see their batches.
-
-    def __init__(self, service: "Service") -> None:
+    def __init__(self, service: Service) -> None:
         self._service = service
 
     @property
     def notes(self) -> list[str]:
-        """How requests are being adapted. A batch may be collected by a run that never saw why."""
         return list(self._service.adapted.values())
 
     @abstractmethod
-    def _row(self, name: str, body: Mapping[str, Any]) -> Row: ...
+    def _row(self, name: str, body: Body) -> Row: ...
 
     def _prepare(self, rows: Sequence[Row]) -> Any:
         return rows
@@ -70,13 +46,12 @@ class Batches(ABC):
     async def _outcomes(self, batch: str) -> Outcomes: ...
 
     def prepare(self, requests: Iterable[Request]) -> Iterator[tuple[int, Any]]:
-        """Each batch's size and what `create` needs, in the order of `requests`. Nothing is paid for yet."""
         rows: list[Row] = []
         size = 0
         for request in requests:
             row = self._row(request.id.hex(), self._service.body(request))
             length = len(json.dumps(row)) + 2
-            if rows and (len(rows) == self.most_requests or size + length > self.most_bytes):
+            if rows and (len(rows) == self.max_requests or size + length > self.max_bytes):
                 yield len(rows), self._prepare(rows)
                 rows, size = [], 0
             rows.append(row)
@@ -85,7 +60,6 @@ class Batches(ABC):
             yield len(rows), self._prepare(rows)
 
     def create(self, prepared: Any) -> str:
-        """The batch's id. An Error means that no batch was made."""
         batch = getattr(self._call(self._create, prepared), "id", None)
         if not isinstance(batch, str):
             raise Unconfirmed("the reply gave no id")
@@ -95,34 +69,30 @@ class Batches(ABC):
         return self._call(self._status, batch)
 
     def results(self, batch: str, requests: Sequence[Request]) -> list[Result]:
-        """One for each request, whether or not the batch has a row for it."""
         outcomes = self._call(self._outcomes, batch)
         if not outcomes.keys() <= {request.id.hex() for request in requests}:
             raise Unconfirmed(f"{batch} holds other requests")
         unanswered = Fault(EXPIRED, "The batch ended without it.")
-        results, faults = [], []
+        service, results, failed = self._service, [], []
         for request in requests:
             outcome = outcomes.get(request.id.hex(), unanswered)
             try:
                 if isinstance(outcome, Fault):
-                    faults.append((request, outcome))
+                    failed.append((request, outcome, service.body(request)))
                 else:
-                    results.append(Result(request, self._service.vetted(request, self._service.read(outcome))))
+                    results.append(Result(request, service.accept(request, service.read(outcome))))
             except Fault as fault:
-                faults.append((request, fault))
-        # Faults come last: one about a picture means less from a model that has seen others.
-        sent = [(request, fault, self._service.body(request)) for request, fault in faults]  # Before any is adapted.
-        return results + [self._failed(*each) for each in sent]
+                failed.append((request, fault, service.body(request)))
+        # Faults come last: an error about a picture is not fatal once the model has accepted another.
+        return results + [self._failed(*each) for each in failed]
 
-    def _failed(self, request: Request, fault: Fault, sent: Mapping[str, Any]) -> Result:
-        service = self._service
-        failure = service.failure(fault)
-        if fault.kind in ("rejected", "too long") and (
-            service.adapt(fault, request, sent) or any(map(fault.names, service.adapted))
-        ):
+    def _failed(self, request: Request, fault: Fault, sent: Body) -> Result:
+        service, failure = self._service, self._service.failure(fault)
+        rejected = fault.kind in ("rejected", "too long")
+        if rejected and (service.adapt(fault, request, sent) or any(map(fault.mentions, service.adapted))):
             return Result(request, failure, again=True)
         try:
-            final = service.final(fault, request, attempt=1)
+            final = service.final_reply(fault, request, attempt=1)
         except Error as error:
             return Result(request, failure, error=error)
         return Result(request, final or failure, final is None, final.error if isinstance(final, Failure) else None)
@@ -136,12 +106,11 @@ class Batches(ABC):
                 if fault.status in (404, 405, 501):
                     if work in (self._status, self._outcomes):
                         raise Unconfirmed(f"the service knows no {argument}, or no longer has its results") from None
-                    raise InputError(
-                        f"{service.address} has no batch interface ({fault.status}). Leave out --batch."
-                    ) from None
-                if paying and fault.kind in ("unreachable", "late", "passing") and not fault.unsent:
+                    problem = f"{service.address} has no batch interface ({fault.status})."
+                    raise InputError(f"{problem} Leave out --batch.") from None
+                if paying and fault.kind in ("unreachable", "late", "transient") and not fault.unsent:
                     raise Unconfirmed(service.failure(fault).notes[0]) from None
-                if final := service.final(fault, None, attempt):
+                if final := service.final_reply(fault, None, attempt):
                     if isinstance(final, Failure) and final.error:
                         raise final.error from None
                     raise Stopped(f"The batch interface of {service.label} is not working. {final.notes[0]}") from None

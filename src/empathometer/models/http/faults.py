@@ -11,20 +11,8 @@ from typing import Any, Literal
 from empathometer.errors import Error
 from empathometer.questions import Reply
 
-Kind = Literal[
-    "unreachable",
-    "late",
-    "busy",
-    "passing",
-    "credit",
-    "key",
-    "forbidden",
-    "model",
-    "filter",
-    "too long",
-    "truncated",
-    "rejected",
-]
+Retryable = Literal["unreachable", "late", "busy", "transient"]
+Kind = Retryable | Literal["credit", "key", "forbidden", "model", "filter", "too long", "truncated", "rejected"]
 
 _NO_CREDIT = re.compile(
     r"insufficient_quota|credit_balance_exhausted|_(spend|usage)_limit_exceeded|enforced_spend_limit_reached"
@@ -56,17 +44,26 @@ _PICTURE = re.compile(r"\bimages?\b|image_url|\bvision\b|multi-?modal|content.{0
 
 
 class Fault(Exception):
-    """An error from a service, or none at all from it (`status` None). `unsent` is sure that nothing went out."""
+    """An error response from a service, or a failure to get any response (`status` is None)."""
 
-    unsent = False
+    unsent = False  # The request certainly never left this machine.
 
-    def __init__(self, status: int | None, body: Any, headers: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self, status: int | None, body: Any, headers: Mapping[str, str] | None = None, kind: Kind | None = None
+    ) -> None:
         self.status, self.headers = status, headers or {}
         self.text = json.dumps(body, default=str)
         body = body[0] if isinstance(body, list) and body else body  # Gemini wraps its errors in a list.
         error = body.get("error", body) if isinstance(body, dict) else body
         self.fields: Mapping[str, Any] = error if isinstance(error, dict) else {}
         self.message = " ".join(str(self.fields.get("message") or self.fields.get("detail") or error).split())
+        self.kind = kind = kind or self._classify()
+        self.overloaded = kind in ("busy", "unreachable", "late") or status in (408, 503, 504, 529)
+        # The setup is the key, the address and the parameters, which all prompts share.
+        bad_parameter = kind == "rejected" and bool(_PARAMETER.search(self.message))
+        self.about_setup = bad_parameter or kind in ("forbidden", "model")
+        self.about_prompt = kind in ("too long", "rejected") and not bad_parameter
+        self.about_pictures = kind in ("rejected", "model", "transient") and bool(_PICTURE.search(self.message))
 
     @classmethod
     def of_connection(cls, error: BaseException) -> "Fault":
@@ -87,8 +84,7 @@ class Fault(Exception):
             return cls(400, error)
         return cls(int(code) if code.isdecimal() else 502, error)
 
-    @property
-    def kind(self) -> Kind:
+    def _classify(self) -> Kind:
         status, text = self.status, self.text
         if status is None:
             return "unreachable"
@@ -105,36 +101,16 @@ class Fault(Exception):
         if status == 401 or (status in (400, 403) and (_BAD_KEY.match(self.message) or "API_KEY_INVALID" in text)):
             return "key"
         if status in (408, 409) or status >= 500:
-            return "passing"
+            return "transient"
         by_status: dict[int, Kind] = {403: "forbidden", 404: "model", 429: "busy"}
         return by_status.get(status, "rejected")
 
-    @property
-    def overloaded(self) -> bool:
-        """Whether fewer requests at once might have spared it."""
-        return self.kind in ("busy", "unreachable", "late") or self.status in (408, 503, 504, 529)
-
-    @property
-    def about_setup(self) -> bool:
-        """Whether it points to the key, the address or a parameter, which all prompts share."""
-        return self.kind in ("forbidden", "model") or (
-            self.kind == "rejected" and bool(_PARAMETER.search(self.message))
-        )
-
-    @property
-    def about_prompt(self) -> bool:
-        return self.kind in ("too long", "rejected") and not self.about_setup
-
     def about_limit(self, max_tokens: int) -> bool:
-        """Whether this length limit is more than the model, its context or a minute's allowance can hold."""
-        said = rf"\b{max_tokens}\b|{_LIMIT}\b.*\d{{3}}|tokens per minute"
-        return self.kind in ("too long", "rejected") and bool(re.search(said, self.message))
+        """Whether this length limit is too high for the model, its context or its tokens-per-minute quota."""
+        pattern = rf"\b{max_tokens}\b|{_LIMIT}\b.*\d{{3}}|tokens per minute"
+        return self.kind in ("too long", "rejected") and bool(re.search(pattern, self.message))
 
-    @property
-    def about_pictures(self) -> bool:
-        return self.kind in ("rejected", "model", "passing") and bool(_PICTURE.search(self.message))
-
-    def names(self, parameter: str) -> bool:
+    def mentions(self, parameter: str) -> bool:
         return bool(re.search(rf"\b{parameter}\b", self.text))
 
     @property
@@ -150,19 +126,6 @@ class Fault(Exception):
             return max(0, parsedate_to_datetime(after).timestamp() - time.time())
         except ValueError:
             return None
-
-
-class Late(Fault):
-    """The whole reply had not come by the deadline."""
-
-    def __init__(self, seconds: float) -> None:
-        super().__init__(
-            None, f"No whole reply came in {seconds:g} seconds. If the model is that slow, raise --timeout."
-        )
-
-    @property
-    def kind(self) -> Kind:
-        return "late"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -13,21 +13,18 @@ def stated(spec: Spec) -> tuple[float, float] | None:
     """Dollars for a million tokens in, and for a million out."""
     if not any(name in spec.options for name in OPTIONS):
         return None
-    dollars_in, dollars_out = (_option(spec, name) for name in OPTIONS)
-    return dollars_in, dollars_out
+    return _option(spec, "input_price"), _option(spec, "output_price")
 
 
 def _option(spec: Spec, name: str) -> float:
-    if name not in spec.options:
+    if (text := spec.options.get(name)) is None:
         raise InputError(f"{spec.label} needs {name} too: state both prices, in dollars a million tokens.")
     try:
-        dollars = float(spec.options[name].strip().removeprefix("$"))
+        dollars = float(text.strip().removeprefix("$"))
     except ValueError:
         dollars = math.nan
     if not 0 <= dollars < math.inf:
-        raise InputError(
-            f"The {name} of {spec.label} must be dollars a million tokens, such as 2.5, not {spec.options[name]!r}."
-        )
+        raise InputError(f"The {name} of {spec.label} must be dollars a million tokens, such as 2.5, not {text!r}.")
     return dollars
 
 

@@ -8,9 +8,9 @@ from contextlib import asynccontextmanager
 
 from empathometer.models.http.faults import Fault
 
-START, CEILING = 8, 64
-PROBE = 20  # Replies, at the least, between one rise and the next once a limit has been met.
-SLOW = 60  # Seconds. A server that queues never says that it is full, so a reply this slow earns no rise.
+START, CEILING = 8, 64  # Requests in flight.
+MIN_REPLIES_PER_RISE = 20  # It applies once the service has been overloaded.
+SLOW_SECONDS = 60  # A server that queues never says that it is full, so a reply this slow raises no limit.
 
 
 class Throttle:
@@ -21,7 +21,7 @@ class Throttle:
 
     def __init__(self, ceiling: int | None) -> None:
         self._ceiling, self._window = ceiling or CEILING, float(ceiling or START)
-        self._flying = self._cuts = 0
+        self._in_flight = self._cuts = 0
         self._waiting: deque[asyncio.Event] = deque()
 
     def limit(self) -> int:
@@ -29,11 +29,11 @@ class Throttle:
 
     @asynccontextmanager
     async def turn(self) -> AsyncIterator[None]:
-        """One try of one request. Retries wait here too, or a cut would not slow them."""
-        while self._flying >= self.limit():
-            self._waiting.append(freed := asyncio.Event())
-            await freed.wait()
-        self._flying += 1
+        """Hold a slot for one attempt. Retries wait here too, or a cut would not slow them."""
+        while self._in_flight >= self.limit():
+            self._waiting.append(slot_freed := asyncio.Event())
+            await slot_freed.wait()
+        self._in_flight += 1
         cuts, started = self._cuts, time.monotonic()
         try:
             yield
@@ -42,10 +42,11 @@ class Throttle:
                 self._window, self._cuts = max(1, self._window / 2), cuts + 1
             raise
         else:
-            if time.monotonic() - started < SLOW and 2 * self._flying >= self.limit():  # An idle window is untested.
-                rise = 1 / max(self._window, PROBE) if self._cuts else 1
+            # A limit that is less than half used has not been tested.
+            if time.monotonic() - started < SLOW_SECONDS and 2 * self._in_flight >= self.limit():
+                rise = 1 / max(self._window, MIN_REPLIES_PER_RISE) if self._cuts else 1
                 self._window = min(self._window + rise, self._ceiling)
         finally:
-            self._flying -= 1
+            self._in_flight -= 1
             while self._waiting:
                 self._waiting.popleft().set()
