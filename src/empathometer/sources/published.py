@@ -7,8 +7,11 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import quote
+
+from platformdirs import user_cache_path
 
 from empathometer.errors import InputError
 
@@ -16,9 +19,7 @@ ADDRESS = "https://raw.githubusercontent.com"
 
 
 def data_folder() -> Path:
-    import pooch
-
-    return Path(os.environ.get("EMPATHOMETER_DATA") or pooch.os_cache("empathometer") / "data").expanduser()
+    return Path(os.environ.get("EMPATHOMETER_DATA") or user_cache_path("empathometer") / "data").expanduser()
 
 
 @cache
@@ -63,15 +64,18 @@ def fetch(name: str, digest: str | None = None) -> bytes:
 
 
 def _download(name: str, path: Path, digest: str) -> None:
-    import pooch
+    import httpx2
 
     url = f"{ADDRESS}/{quote(name)}"
-    pooch.get_logger().setLevel("WARNING")
     try:
-        pooch.retrieve(url, digest, path.name, path.parent, downloader=pooch.HTTPDownloader(timeout=(5, 60)))
-    except ValueError as error:
-        raise InputError(f"The download of {url} has the wrong checksum. Try again, or on another network.") from error
-    except OSError as error:  # The errors of `requests` are OSErrors too.
+        response = httpx2.get(url, timeout=httpx2.Timeout(60, connect=5), follow_redirects=True).raise_for_status()
+        if hashlib.sha256(response.content).hexdigest() != digest:
+            raise InputError(f"The download of {url} has the wrong checksum. Try again, or on another network.")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=path.parent) as scratch:  # No other process may see half a file.
+            (whole := Path(scratch, path.name)).write_bytes(response.content)
+            whole.replace(path)
+    except (httpx2.HTTPError, OSError) as error:
         raise InputError(
             f"The data file {path} is absent and could not be fetched from {ADDRESS} ({type(error).__name__}). "
             "Check the network, or set EMPATHOMETER_DATA to a folder filled by `empathometer fetch`."
