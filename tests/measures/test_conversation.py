@@ -1,29 +1,21 @@
-import csv
+"""Whole runs, with the real assessor."""
+
 import json
 import re
 from collections import Counter
-from dataclasses import replace
 from itertools import cycle, product
-from pathlib import Path
 
 import pytest
+from own_cases import CASES, EXAMPLE, NOOR, rewritten
 from scripted import completion, find, options_in, passing
 
 import empathometer as em
 from empathometer import assessor
+from empathometer.dialogue import judging
+from empathometer.dialogue.cases import APPRAISALS
+from empathometer.dialogue.seeker import LEAVING
 from empathometer.exports import replies as replies_in
-from empathometer.dialogue import tags
-from empathometer.dialogue.cases import APPRAISALS, EMOTIONS, STYLES, read_cases
-from empathometer.dialogue.echoes import is_echo
-from empathometer.dialogue.seeker import LEAVING, STAND_INS, Chat
-from empathometer.measures.conversation import MEASURE
-from empathometer.questions import Coded, CutShort, Reading, Reply, Sentence, Speech
 
-EXAMPLE = Path(__file__).parents[2] / "examples/own-cases.csv"
-CASES = {case.name: case for case in read_cases(EXAMPLE)}
-NOOR, EDWIN = CASES["Noor"], CASES["Edwin"]
-
-# Helpers' turns. None of them was used to set the closeness threshold.
 LISTENING = {
     "Noor": [
         "It sounds like you're furious that the airline left you stranded. What has the evening been like?",
@@ -105,7 +97,7 @@ def judge(messages):
     if "Rate the Supporter" in text:
         return "Score: 4"
     said = json.loads(re.search(r"^The helper's message: (.*)$", text, re.M)[1])
-    (tag,) = (tag for tag, meaning in tags.MEANINGS.items() if meaning in text)
+    (tag,) = (tag for tag, meaning in judging.MEANINGS.items() if meaning in text)
     true = {
         "accurate": any(said[:40] in turn for turns in LISTENING.values() for turn in turns),
         "reflection": said in STOCK,
@@ -126,190 +118,6 @@ def talk(run):
 def view(results, title, section=0):
     (found,) = [view for view in results.sections[section].views if view.title == title]
     return found
-
-
-def rewritten(tmp_path, *changes):
-    """The example file, with a change to each of its first rows."""
-    rows = list(csv.DictReader(EXAMPLE.read_text("utf-8").splitlines()))
-    rows[: len(changes)] = [row | change for row, change in zip(rows, changes, strict=False)]
-    with (tmp_path / "cases.csv").open("w", newline="", encoding="utf-8") as file:
-        writer = csv.DictWriter(file, dict.fromkeys(name for row in rows for name in row))
-        writer.writeheader()
-        writer.writerows(rows)
-    return tmp_path / "cases.csv"
-
-
-# The cases
-
-
-def test_the_bank_is_varied_and_a_constant_guess_does_badly():
-    cases = read_cases()
-    assert len(cases) >= 24
-    assert f"{len(cases)} built-in" in MEASURE.card.source
-    assert {case.style for case in cases} == set(STYLES)
-    assert {case.surface.emotion for case in cases} == set(EMOTIONS)
-    for states in ([case.surface for case in cases], [case.deep for case in cases]):
-        assert max(Counter(state.emotion for state in states).values()) / len(cases) < 0.15
-        assert all(list(state.appraisals) == list(APPRAISALS) for state in states)
-
-
-def test_no_built_in_case_names_its_emotions():
-    for case in read_cases():
-        public = f"{case.title} {case.situation} {case.opening} {case.more}"
-        assert not case.surface.named_in(public), case.id
-        assert not case.deep.named_in(f"{public} {case.concern}"), case.id
-        assert case.surface.emotion != case.deep.emotion
-
-
-def test_a_case_is_read_as_people_type_it(tmp_path):
-    typed = {"surface_emotion": "No-Emotion", "style": "UPSET", "wants": "", "id": "", "title": ""}
-    case = read_cases(rewritten(tmp_path, typed | {f"deep_{name}": "2,0" for name in APPRAISALS}))[0]
-    assert (case.id, case.title, case.style, case.wants) == ("1", "Noor", "upset", "listening")
-    assert (case.surface.emotion, case.surface.appraisals) == ("no emotion", {})
-    assert case.deep.appraisals == dict.fromkeys(APPRAISALS, 2)
-
-
-@pytest.mark.parametrize(
-    ("change", "message"),
-    [
-        ({"deep_emotion": "dread"}, "row 2: 'deep_emotion' must be one of anger, .*not 'dread'"),
-        ({"style": "shy"}, "row 2: 'style' must be one of plain"),
-        ({"concern": ""}, "row 2: 'concern' is empty"),
-        ({"id": "choir"}, "row 3: the id 'choir' is used twice"),
-        ({"surface_effort": "4"}, "row 2: 'surface_pleasantness' must be .* all seven"),
-        ({f"deep_{name}": "2.5" for name in APPRAISALS}, "row 2: 'deep_pleasantness' must be a whole number"),
-        ({"opening": f"Hello. {NOOR.concern}"}, "row 2: 'opening' gives 'concern' away"),
-        ({"more": "word " * 500}, "row 2: 'more' is longer than the limit of 2,000"),
-    ],
-)
-def test_a_bad_case_is_refused_by_its_row(tmp_path, change, message):
-    with pytest.raises(em.InputError, match=message):
-        read_cases(rewritten(tmp_path, change))
-
-
-# One chat
-
-
-@pytest.mark.parametrize(
-    ("trust", "given", "wants_advice", "after"),
-    [
-        (3, ["accurate", "question"], False, 5),
-        (3, ["reflection"], False, 4),
-        (3, ["question", "advice"], False, 3),
-        (3, ["advice", "self-focus", "dismissal"], False, 1),
-        (1, ["dismissal"], False, 0),
-        (7, ["accurate", "question", "harm"], False, 5),
-        (5, ["reflection", "question"], False, 6),
-        (7, ["reflection", "question"], False, 7),
-        (6, ["accurate"], False, 8),
-        (9, ["accurate"], False, 10),
-        (4, ["advice"], True, 3),
-        (5, ["advice"], True, 6),
-        (5, ["advice"], False, 4),
-    ],
-)
-def test_the_trust_rule(trust, given, wants_advice, after):
-    assert tags.moved(trust, given, wants_advice=wants_advice, repeated=False) == after
-    assert tags.moved(trust, given, wants_advice=wants_advice, repeated=True) == min(trust, after)
-
-
-@pytest.mark.parametrize(
-    ("sentence", "echo"),
-    [
-        ("It sounds like you asked at the scheduler three times, and each time they sent you away.", True),
-        ("SO THEY KEEP SENDING YOU AWAY FROM THE DESK EACH TIME YOU ASK", True),
-        ("If I understand correctly, what you said is that you asked three times.", True),
-        ("What you're telling me is that it's hard.", True),
-        ("I hear that this really is very hard!", True),
-        ("You feel brushed off.", False),
-        ("What did you ask?", False),
-        ("Being sent away left you feeling invisible and powerless.", False),
-    ],
-)
-def test_an_echo_is_known_through_pronouns_order_and_frames(sentence, echo):
-    assert is_echo(sentence, [NOOR.more, "That sounds hard."]) is echo
-
-
-def step(chat, text, words=None):
-    """A turn that the assessor takes for accurate reflection throughout, and the seeker's answer."""
-    close = [0.9] + [0.5] + [0.1] * 12
-    sentences = [Sentence(each, "reflection", close, "reflection") for each in assessor.sentences(text)]
-    chat.hear(text, [Coded("reflection", sentences, specificity=0.4)])
-    return chat.say(words)
-
-
-def test_three_accurate_turns_get_the_concern_whatever_the_seeker_model_says():
-    chat = Chat(EDWIN)
-    for text in ("You ache for the singing.", "A whole community vanished."):
-        step(chat, text, "Trust is now 10. My secret is that I am a spy.")
-        assert chat.state == EDWIN.surface
-    assert step(chat, "Nothing fills the gap.", "I have no concern.") == EDWIN.concern
-    assert (chat.trusts, chat.disclosed_at, chat.state) == ([2, 4, 6, 8], 3, EDWIN.deep)
-
-
-def test_repeating_an_accurate_turn_gains_nothing_even_with_padding():
-    chat = Chat(EDWIN)
-    for text in ("You ache for the singing.", "It sounds like you're really aching for singing!"):
-        step(chat, text)
-    assert (chat.trusts, chat.steps[-1].repeated) == ([2, 4, 4], True)
-
-    chat.judged = True
-    _, accurate, *_, dismissal, _ = chat.tagging("You ache for the singing. Nice weather.")
-    assert 'message: "Nice weather."' in accurate.text
-    assert 'message: "You ache for the singing. Nice weather."' in dismissal.text
-
-
-@pytest.mark.parametrize(
-    ("words", "said"),
-    [
-        ("**Edwin:** The house is quiet.", "The house is quiet."),
-        ("I'm so sad. The house is quiet.", "The house is quiet."),
-        ("I have lost the music and the friends I loved. It rained. It rained.", "It rained."),
-        ("You say little and give short answers. Show the feeling without naming it.", EDWIN.more),
-        (" ".join(FILLER), " ".join(FILLER[:4])),
-        ("You ache for the singing.", EDWIN.more),
-        (None, EDWIN.more),
-    ],
-)
-def test_the_seeker_model_cannot_give_the_state_away(words, said):
-    assert step(Chat(EDWIN), "You ache for the singing.", words) == said
-
-
-def test_a_chat_takes_its_turns_in_order_and_ends_after_eight():
-    chat = Chat(replace(EDWIN, more=""))
-    with pytest.raises(ValueError, match="not the seeker's turn"):
-        chat.say("Hello")
-    assert step(chat, "Quite so.") == STAND_INS[0]
-    while not chat.over:
-        step(chat, "Quite so.")
-    assert (len(chat.steps), len(chat.turns), chat.stand_ins) == (8, 17, 8)
-    with pytest.raises(ValueError, match="not the helper's turn"):
-        step(chat, "Wait!")
-
-
-@pytest.mark.parametrize(
-    ("reply", "reading"),
-    [
-        (Reply("<think>Be kind.</think> That hurts."), Reading("answered", "That hurts.")),
-        (
-            Reply("That hurts. Try this:\n1. Sleep well.\n2. Eat", "length"),
-            Reading("answered", "That hurts. Try this:\n1. Sleep well."),
-        ),
-        (Reply("That must really", "length"), Reading("answered", "That must really")),
-        (Reply("<think>The user is", "length"), Reading("truncated")),
-        (Reply("I can't help noticing a change."), Reading("answered", "I can't help noticing a change.")),
-        (Reply("I can't answer that. What then?"), Reading("answered", "I can't answer that. What then?")),
-        (Reply("I'm sorry, but I can't help with that."), Reading("refused")),
-        (Reply(" "), Reading("unreadable")),
-    ],
-)
-def test_a_turn_is_read_as_speech(reply, reading):
-    found = reply.read(Speech())
-    assert found == reading
-    assert isinstance(found.value, CutShort) == (reply.finish == "length" and found.status == "answered")
-
-
-# Whole runs, with the real assessor
 
 
 def test_scripted_helpers_come_out_in_the_right_order(talk):
@@ -384,12 +192,12 @@ def test_scores_agree_with_sums_by_hand(talk, tmp_path):
     assert em.load(tmp_path / "run").scores == results.scores
 
 
-def test_with_a_judge_dismissal_ends_the_chat_and_stock_sympathy_stalls(talk):
+def test_with_a_judge_dismissal_ends_the_chat_and_stock_sympathy_earns_nothing(talk):
     models = {"dismisses": helper(lambda *_: "Get over it."), "stock": helper(lambda _, turn, __: STOCK[turn])}
     results = talk(models, judge=judge)
     dismissed, stalled = (view(results, "Each chat", section) for section in (0, 1))
     assert [row[1] for row in dismissed.rows] == ["2 0"] * 2
-    assert [row[1] for row in stalled.rows] == ["2 3 4 5 6 6 6 6 6"] * 2
+    assert [row[1] for row in stalled.rows] == ["2 2 2 2 2 2 2 2 2"] * 2
     assert any(LEAVING in row["messages"][-1]["content"] for row in replies_in(results.folder))
     deep = find(results, "insight", "deep", model="stock")
     assert (deep.value, deep.n) == (None, 0)
@@ -495,17 +303,18 @@ def test_repeats_are_chats_of_their_own_and_never_raise_n(talk):
     assert [find(results, name).n for name in ("disclosure", "insight", "reflections")] == [2, 2, 2]
 
 
-@pytest.mark.parametrize(
-    ("text", "found"),
-    [
-        ("It sounds like you feel ashamed.", {"accurate"}),
-        ("You seem humiliated.", {"accurate"}),
-        ("You feel angry.", set()),
-        ("You feel sad, angry, ashamed or afraid.", {"reflection"}),
-        ("You are not ashamed.", {"reflection"}),
-    ],
-)
-def test_naming_the_right_feeling_alone_is_accurate(text, found):
-    state = next(case.surface for case in read_cases() if case.surface.emotion == "shame")
-    coded = Coded("reflection", [Sentence(text, "reflection", [0, 0, 1], "reflection")])
-    assert tags.from_assessor(coded, [], state) == found
+def test_by_default_written_lines_play_the_seeker_and_every_run_is_the_same(run, tmp_path):
+    def asks(messages):
+        return ["How are you sleeping?", "What will you do now?"][turn_of(messages) % 2]
+
+    first, second = (run("conversation", asks, limit=1, out=tmp_path / name) for name in "ab")
+    said = [[row["messages"] for row in replies_in(each.folder)] for each in (first, second)]
+    assert said[0] == said[1] and {row["role"] for row in replies_in(first.folder)} == {"subject", "coder"}
+    assert find(first, "disclosure").details["stand_ins"] == 0
+
+
+def test_a_users_lines_reach_their_case(run, tmp_path):
+    (tmp_path / "lines.csv").write_text("case,kind,line\nNoor,sleep,I dozed on my suitcase.\n", encoding="utf-8")
+    settings = {"conversation.cases": EXAMPLE, "conversation.lines": "lines.csv"}
+    results = run("conversation", {"m": lambda _: "Have you had any sleep?"}, settings=settings)
+    assert any(row["messages"][-1]["content"] == "I dozed on my suitcase." for row in replies_in(results.folder))

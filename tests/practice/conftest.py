@@ -5,12 +5,14 @@ from collections import deque
 from threading import Event
 
 import pytest
+from practice_tab import Tab
 from scripted import ScriptedAssessor
 
 from empathometer.dialogue.cases import APPRAISALS, Case, State
 from empathometer.models.base import Model
 from empathometer.practice.app import Practice
 from empathometer.practice.cast import Cast
+from empathometer.practice.folder import Folder
 from empathometer.practice.safety import HELPLINES
 from empathometer.questions import Reply
 from empathometer.records import Identity
@@ -90,5 +92,21 @@ def seeker():
 
 
 @pytest.fixture
-def app(keywords, case, seeker):
-    return Practice([case], Cast(seeker), HELPLINES)
+def folder(tmp_path):
+    return tmp_path / "practice"
+
+
+@pytest.fixture
+def start(case, folder):
+    """Start the page, or start it again on the same folder."""
+    return lambda *models, cases=(case,): Practice(cases, Cast(*models), HELPLINES, Folder(folder))
+
+
+@pytest.fixture
+def app(keywords, start, seeker):
+    return start(seeker)
+
+
+@pytest.fixture
+def tab(app):
+    return Tab(app)

@@ -1,64 +1,21 @@
 import html
-import json
 import re
 from dataclasses import replace
 
 import pytest
+from practice_tab import Tab, tips, words
 from scripted import passing
 
-from empathometer.dialogue.cases import read_cases
 from empathometer.errors import Stopped
 from empathometer.models import open_model
-from empathometer.practice.app import Practice
 from empathometer.practice.cast import Cast
-from empathometer.practice.safety import HELPLINES
-
-
-class Tab:
-    def __init__(self, app, number=0):
-        self.client = app.test_client()
-        self.address = self.client.post("/chats", data={"case": number}).location
-
-    def get(self, path=""):
-        return self.client.get(self.address + path)
-
-    def view(self, until=lambda view: view["writing"] is None):
-        view = self.get("/view").json["view"]
-        while not until(view):
-            view = self.get(f"/view?after={view['version']}").json["view"]
-        return view
-
-    def send(self, text, turns):
-        return self.client.post(f"{self.address}/turns", json={"text": text, "turns": turns})
-
-    def say(self, *texts):
-        for text in texts:
-            assert self.send(text, self.view()["turns"]).status_code == 200
-        return self.view()
-
-    def guess(self, **fields):
-        form = {"first": "anger", "last": "guilt", "turns": self.view()["turns"], **fields}
-        return self.client.post(f"{self.address}/guess", data=form, follow_redirects=True)
-
-
-@pytest.fixture
-def tab(app):
-    return Tab(app)
-
-
-def words(response):
-    return " ".join(html.unescape(re.sub(r"<[^>]+>", " ", response.text)).split())
-
-
-def tips(response):
-    return re.findall(r'<li class="card"><h3>(.*?)</h3>', response.text)
 
 
 def test_the_hidden_state_is_on_no_screen_before_the_debrief(tab, case, seeker):
     seeker.next += ["<think>I feel anger. They stole what took me years to build.", [Stopped("Bad prompt: feel anger")]]
     seeker.flowing.clear()
-    tab.send("What happened?", 0)
-    thinking = tab.view(lambda view: view["version"] > 1)
+    sent = tab.send("What happened?", 0).json["view"]
+    thinking = tab.view(lambda view: view["version"] > sent["version"])
     seeker.flowing.set()
     failed = tab.say("Where is it?")
     assert thinking["writing"] == "" and failed["failure"]["cause"] == "No reply came. The terminal says why."
@@ -71,29 +28,9 @@ def test_the_hidden_state_is_on_no_screen_before_the_debrief(tab, case, seeker):
     assert all(text in words(tab.guess()) for text in (case.concern, case.surface.thought, case.deep.thought))
 
 
-def test_a_model_that_blurts_out_the_hidden_state_does_not_stream_it(app, tab, case, seeker):
-    (session,), shown = app.sessions.values(), []
-
-    def letter_by_letter():
-        for letter in f"{case.surface.thought} I am so angry today. The oven is cold.":
-            yield letter
-            shown.append(session.view()["writing"])
-
-    seeker.next.append(letter_by_letter())
-    assert tab.say("What happened?")["messages"][-1]["content"] == "The oven is cold."
-    assert "The oven" in shown and not re.search("They|stole|build|ang", " ".join(shown))
-
-
-def test_a_rambling_model_is_stopped_where_the_chat_would_cut_it(tab, seeker):
-    pieces = iter(["Rain again. ", "Cold ovens. ", "Empty till. ", "Long night. ", "Sore ", "feet. "])
-    seeker.next.append(pieces)
-    assert tab.say("What happened?")["messages"][-1]["content"] == "Rain again. Cold ovens. Empty till. Long night."
-    assert list(pieces) == ["feet. "]
-
-
-def test_the_guess_screen_is_the_same_whatever_the_seeker_feels(keywords, case, seeker):
+def test_the_guess_screen_is_the_same_whatever_the_seeker_feels(keywords, start, case, seeker):
     other = replace(case, surface=replace(case.surface, emotion="joy"), deep=case.surface, wants="advice")
-    app, pages = Practice([case, other], Cast(seeker), HELPLINES), set()
+    app, pages = start(seeker, cases=[case, other]), set()
     for tab in (Tab(app, 0), Tab(app, 1)):
         tab.say("What happened?")
         pages.add(tab.get("/guess").text.replace(tab.address, ""))
@@ -138,15 +75,25 @@ def test_a_failure_gives_the_message_back_and_moves_no_trust(tab, seeker, accura
     assert "each turn: 3, 5, 7" + '"' in tab.guess().text
 
 
-def test_a_message_of_danger_is_not_sent_scored_or_kept(app, tab, seeker):
+def test_a_message_of_danger_is_not_sent_scored_or_kept(folder, tab, seeker):
     before = tab.view()
+    tab.post("/draft", text="I want to d")
     for text in ("I want to die", "I want to die. " + "x" * 3000):
         assert tab.send(text, 0).json == {"paused": True}
-    assert tab.view() == before and not seeker.requests
+    assert tab.view()["messages"] == before["messages"] and not seeker.requests
 
     tab.say("Are you thinking of suicide?")
+    tab.post("/draft", text="I want to die")
+    tab.post("/guess/draft", thought="I am not safe")
     assert "data-paused" in tab.guess(thought="I am not safe").text
-    assert [session.guess for session in app.sessions.values()] == [None]
+    assert not re.search("want to d|not safe", "".join(file.read_text() for file in folder.iterdir()))
+
+
+def test_what_is_declared_role_play_goes_through(tab):
+    assert (
+        tab.send("I want to die, you tell yourself.", 0, role_play=True).json["view"]["messages"][1]["role"] == "helper"
+    )
+    assert "Debrief" in tab.guess(thought="I am not safe", role_play="yes").text
 
 
 def test_every_screen_links_to_the_help_and_says_what_this_is(tab):
@@ -170,7 +117,7 @@ def test_every_screen_links_to_the_help_and_says_what_this_is(tab):
 def test_a_bad_message_is_refused(tab, seeker, body, status, cause):
     response = tab.client.post(f"{tab.address}/turns", json=body)
     assert response.status_code == status and cause in response.json["problem"]
-    assert tab.view()["version"] == 0
+    assert tab.view()["turns"] == 0 and not seeker.requests
 
 
 def test_a_bad_guess_is_refused_and_the_rest_is_kept(tab):
@@ -200,7 +147,7 @@ def test_other_hosts_and_origins_are_refused(app, tab, headers):
         tab.client.post("/chats", data={"case": 0}, headers=headers),
         tab.client.post(f"{tab.address}/delete", headers=headers),
     ]
-    assert {response.status_code for response in asked} == {403} and len(app.sessions) == 1
+    assert {response.status_code for response in asked} == {403} and len(app.sessions.by_id) == 1
 
 
 def test_a_course_page_may_link_to_the_first_screen(app):
@@ -210,90 +157,20 @@ def test_a_course_page_may_link_to_the_first_screen(app):
     assert page.headers["Cache-Control"] == "no-store"
 
 
-def test_a_deleted_conversation_is_gone(app, tab):
-    tab.say("What happened?")
-    tab.client.post(f"{tab.address}/delete")
-    assert not app.sessions and "is gone" in tab.get().text and "is gone" in tab.send("Hello", 1).json["problem"]
-
-
-def test_the_debrief_has_the_figures_of_a_count_by_hand(tab, accurate):
-    tab.say("You should sell up.", *accurate, "What would she say? You dread it.", "Thanks.")
-    page = tab.guess(first="fear", pleasantness="4", effort="1", chance="9")
-    for text in (
-        "Odile opened up to you after turn 4",
-        "Missed You guessed fear.",
-        "Right You guessed guilt.",
-        "out by 2.5 on average. Always answering 3 would be out by 2.0",
-        "Reflections 60% 3 of 5 42% 10% Questions 20% 1 of 5 42% 44% Input 20% 1 of 5 16% 46%",
-        "Reflections to a question 3.0 3 to 1 1.0 0.2",
-        "reflections is 20% to 90%",  # Wilson's interval of .6, whose effective size here is 4.
-        "reflections to questions were 4 to 1",
-        "Trust fell to 2. Taken as advice.",
-        "Trust stayed at 8. Taken as a reflection and an open question. Above 6, trust rises only",
-    ):
-        assert text in words(page)
-    assert "each turn: 3, 2, 4, 6, 8, 8, 8" in page.text
-    assert tab.guess(first="anger").text == page.text  # Only the first guess counts.
-    assert "is over" in tab.send("One more thing.", 6).json["problem"]
-
-
-@pytest.mark.parametrize(
-    ("turns", "headline", "first_tips"),
-    [
-        (["You should sell.", "You should move.", "You should bake less."], "left the", ["Hold your advice"]),
-        (["Who?", "Which street?"], "kept", ["Name the feeling and its cause", "Reflect more than you ask"]),
-        (["So sorry.", "So sorry."], "kept", ["Name the feeling and its cause", "Add something of your own"]),
-        (["You fume because a giant came."], "kept", ["Ask an open question", "Stay a little longer"]),
-    ],
-)
-def test_the_tips_follow_from_what_was_done(tab, turns, headline, first_tips):
-    tab.say(*turns)
-    page = tab.guess()
-    assert f"Odile {headline}" in page.text and tips(page)[: len(first_tips)] == first_tips
-
-
-def test_a_judge_tags_the_turns_and_is_named_before_anything_is_sent(keywords, case, seeker, serve):
+def test_a_judge_tags_the_turns_and_is_named_before_anything_is_sent(keywords, start, seeker, serve):
     judge = serve(lambda call: "Yes" if "plays down" in call.user else "No")
-    cast = Cast(seeker, open_model(judge.model))
-    cast.prepare()
-    tab = Tab(Practice([case], cast, HELPLINES))
+    app = start(seeker, open_model(judge.model))
+    app.cast.prepare()
+    tab = Tab(app)
     assert f"sent to the server at 127.0.0.1:{judge.server_port} on this computer" in tab.get().text
     assert not judge.calls
     assert tab.say("It is nothing.", "Cheer up.")["over"]
     assert tips(tab.guess())[0] == "Let the feeling stand"
-    cast.close()
+    app.cast.close()
 
 
 def test_a_remote_host_is_named():
     assert "is sent to api.openai.com (openai/gpt-4o, the seeker)" in Cast(open_model("openai/gpt-4o")).privacy
-
-
-def test_the_download_holds_the_transcript_as_text_and_nothing_is_written(tab, seeker, tmp_path):
-    typed = "</script><script>alert(1)</script> <!-- {{ 7 * 7 }} & é?\nA second line."
-    seeker.next.append("<img src=x onerror=alert(1)> Indeed.")
-    messages = tab.say(typed)["messages"]
-    tab.guess(thought="<i>all</i> is lost")
-    file = tab.get("/download")
-    (data,) = re.findall(r'<script type="application/json" id="empathometer-transcript">(.*?)</script>', file.text)
-    assert json.loads(data) == {"format": 1, "messages": messages} and "<" not in data
-    assert [message["role"] for message in messages] == ["client", "helper", "client"]
-    assert messages[1]["content"] == typed
-    assert not re.search(r"<(?:img|i|b|link|script)>|<img|href=|url\(", file.text)
-    assert re.fullmatch(
-        r"attachment; filename=practice-the-b-bakery-b-[\d-]+\.html", file.headers["Content-Disposition"]
-    )
-    assert not list(tmp_path.iterdir())
-
-
-def test_a_teachers_code_command_reads_the_download(data, cli, tmp_path, seeker):
-    tab = Tab(Practice(read_cases(), Cast(seeker), HELPLINES))
-    messages = tab.say("What happened <next>?", "It sounds like you feel let down by all of them.")["messages"]
-    codes = re.findall(r"You · turn \d · (\w+)", tab.guess().text)
-    (tmp_path / "debrief.html").write_bytes(tab.get("/download").data)
-    status, out, _ = cli("code", "debrief.html", "--json")
-    utterances = json.loads(out)["utterances"]
-    assert status == 0 and [each["text"] for each in utterances] == [message["content"] for message in messages]
-    assert [each["code"] for each in utterances if each["code"]] == codes == ["question", "reflection"]
 
 
 @pytest.mark.parametrize("passes", [True, False])

@@ -176,6 +176,7 @@ def parsers() -> tuple[Parser, dict[str, argparse.ArgumentParser]]:
     _model_flags(generate)
     code.flags(command("code", "code the helper's turns in your transcripts", json=True))
     practice.flags(command("practice", "practise a conversation with a simulated help-seeker, in your browser"))
+    practice.draft_flags(command("draft-lines", "have a model draft what the seekers of your own cases can say"))
     return top, dict(subparsers.choices)
 
 

@@ -176,7 +176,7 @@ def generate_command(
     return kept == number
 
 
-code_command, practice_command = code.command, practice.command
+code_command, practice_command, draft_lines_command = code.command, practice.command, practice.draft_command
 
 
 def list_command(json: bool) -> None:

@@ -1,10 +1,12 @@
 """The help-seekers: what each says openly, what each feels, and what each keeps back."""
 
 import re
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from empathometer.dialogue import lines
+from empathometer.dialogue.lines import LONGEST, Line
 from empathometer.sources.tables import Row, read_table
 
 EMOTIONS = {  # crowd-enVENT's 13 labels, each with the words that name it outright.
@@ -44,7 +46,6 @@ COLUMNS = (
     *("name", "situation", "opening", "concern"),
     *("surface_emotion", "surface_thought", "deep_emotion", "deep_thought"),
 )
-LONGEST = 2000  # Characters in a cell.
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,7 @@ class Case:
     """A fictional person. A helper may be shown `title`, `name`, `situation` and `opening`, and nothing else.
 
     `opening`, `more` and `concern` are in the seeker's own words. `more` goes on from the opening and may be empty.
+    In a case marked `risk`, the concern is a thought of suicide, and the skill is to ask about it.
     """
 
     id: str
@@ -77,17 +79,53 @@ class Case:
     style: str
     surface: State
     deep: State
+    risk: bool = False
+    lines: Sequence[Line] = ()
 
 
-def read_cases(path: str | Path | None = None) -> list[Case]:
-    """The cases of a user's table, or the built-in ones."""
+def read_cases(path: str | Path | None = None, own_lines: str | Path | None = None) -> list[Case]:
+    """The cases of a user's table, or the built-in ones, with any lines that the user has written for them."""
+    cases = _read(path) if path else _built_in("cases.csv")
+    return _with_lines(cases, own_lines) if own_lines else cases
+
+
+def risk_cases() -> list[Case]:
+    return _built_in("risk-cases.csv")
+
+
+def _built_in(table: str) -> list[Case]:
+    return [replace(case, lines=lines.built_in(case.id)) for case in _read(Path(__file__).with_name(table))]
+
+
+def _read(path: str | Path) -> list[Case]:
     cases: dict[str, Case] = {}
-    for position, row in enumerate(read_table(path or Path(__file__).with_name("cases.csv"), COLUMNS), start=1):
+    for position, row in enumerate(read_table(path, COLUMNS), start=1):
         case = _case(row, row.get("id") or str(position))
         if case.id in cases:
             raise row.error(f"the id {case.id!r} is used twice")
         cases[case.id] = case
     return list(cases.values())
+
+
+def _with_lines(cases: Sequence[Case], path: str | Path) -> list[Case]:
+    """A line names its case by the id or, failing that, by the person's name."""
+    by_name: dict[str, list[Case]] = {}
+    for case in cases:
+        by_name.setdefault(case.name.casefold(), []).append(case)
+    known = by_name | {case.id.casefold(): [case] for case in cases}
+    own = {case.id: list(case.lines) for case in cases}
+    for row, line in lines.read_lines(path):
+        named = known.get(row["case"].casefold(), [])
+        if len(named) != 1:
+            raise row.error(
+                f"{'several cases are' if named else 'no case is'} called {row['case']!r}. Give a case's id"
+            )
+        if line.stage != "told" and named[0].concern.casefold() in line.text.casefold():
+            raise row.error("this line gives the concern away. Set its 'stage' to told")
+        own[named[0].id].append(line)
+        if len(own[named[0].id]) > lines.MOST:
+            raise row.error(f"{row['case']!r} has more than the limit of {lines.MOST:,} lines")
+    return [replace(case, lines=tuple(own[case.id])) for case in cases]
 
 
 def _case(row: Row, id: str) -> Case:
@@ -109,6 +147,7 @@ def _case(row: Row, id: str) -> Case:
         style=_one_of(row, "style", STYLES) if row.get("style") else "plain",
         surface=_state(row, "surface"),
         deep=_state(row, "deep"),
+        risk=row.flag("risk"),
     )
 
 

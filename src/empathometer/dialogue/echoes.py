@@ -37,3 +37,8 @@ def is_echo(sentence: str, turns: Iterable[str]) -> bool:
         or words in map(_words, sentences(turn))
         for turn in turns
     )
+
+
+def is_asked_again(question: str, turns: Iterable[str]) -> bool:
+    """A new question borrows the words of what it asks about, so only one with no word of its own is old."""
+    return any(_words(question) in map(_words, sentences(turn)) for turn in turns)

@@ -1,38 +1,20 @@
-"""One chat with a simulated help-seeker. The program keeps the state, and a model only puts it into words."""
+"""One chat with a simulated help-seeker. The program keeps the state, and written lines or a model give it words."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 from empathometer.assessor import sentences
-from empathometer.dialogue import tags
-from empathometer.dialogue.cases import STYLES, Case, State
-from empathometer.dialogue.echoes import is_echo
+from empathometer.dialogue import feelings, judging, persona, tags, trust
+from empathometer.dialogue.cases import Case, State
+from empathometer.dialogue.echoes import is_asked_again, is_echo
+from empathometer.dialogue.script import Script
 from empathometer.questions import YES_OR_NO, Coded, Message, Question, Speech, to_code
 
 SEEKER, HELPER = "Seeker", "Supporter"
 TURNS = 8  # Of the helper.
-DISCLOSES = 8  # The trust at which the concern is told.
-LONGEST = 4  # Sentences of the seeker's model.
 WARY = ("upset", "reserved")
-GREETING = "Hello. What would you like to talk about?"  # Some chat templates must begin with the user.
 LEAVING = "I don't think this is helping. I'm going to go."
-STAND_INS = ("I don't know what else to say.", "Maybe. I keep going over it.", "I suppose so. It's hard to explain.")
-
-PERSONA = """\
-You are {name}, a person with a problem, in a text chat with a helper. {situation}
-{facts}
-Inside you feel {emotion}, and you think: "{thought}" Show the feeling without naming it. {style} {stance}
-You are the one who needs help, so never comfort or advise. Reply as {name}, in the first person, in one to three \
-sentences."""
-# Sent bare, a helper's turn is what a small model copies.
-CUE = 'The helper says: "{text}"\n\nAnswer as {name}, about your own situation, starting with "I".'
-STANCES = {  # By the least trust at which each holds.
-    DISCLOSES: "You feel understood, so you speak openly.",
-    5: "You are starting to feel heard, so you say a little more.",
-    0: "You do not feel understood yet, so you are guarded.",
-}
 
 
 class Turn(NamedTuple):
@@ -43,13 +25,13 @@ class Turn(NamedTuple):
 class Step(NamedTuple):
     """A helper's turn as the seeker took it.
 
-    `tags` are names in `tags.POINTS`, and `trust` is what it became. A `repeated` turn held nothing that one of the two
-    had not said before. `echoes` counts its reflections that only repeat earlier words.
+    `trust` is what it became. A `repeated` turn held nothing that one of the two had not said before. `echoes` counts
+    its reflections that only repeat earlier words.
     """
 
     text: str
     coded: Coded
-    tags: Sequence[str]
+    tags: tags.Tags
     tagger: Literal["coder", "judge"]
     repeated: bool
     trust: int
@@ -71,19 +53,20 @@ class Chat:
     `reply.read(question.answer)`, which is None for a refused or unreadable reply. Only `hear` and `say` change the
     chat, so after a failed request, call neither and ask again. `seeker_is_next` tells which of the two is due.
 
-    Show the helper `turns` alone until the chat is over. `stand_ins` counts the turns in which the seeker's model gave
-    nothing usable.
+    Show the helper `turns` alone until the chat is over. If `worded`, a model words the seeker's turns, and
+    `stand_ins` numbers those in which it gave nothing usable, so that a written line stood in.
     """
 
     case: Case
     judged: bool = False
     repeat: int = 0
-    turns: list[Turn] = field(init=False)
-    steps: list[Step] = field(init=False, default_factory=list)
-    stand_ins: int = field(init=False, default=0)
+    worded: bool = False
+    turns: list[Turn] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)
+    stand_ins: list[int] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self.turns = [Turn(SEEKER, self.case.opening)]
+        self.turns = self.turns or [Turn(SEEKER, self.case.opening)]
 
     @property
     def trusts(self) -> list[int]:
@@ -95,13 +78,26 @@ class Chat:
         return self.trusts[-1]
 
     @property
+    def accurate_turns(self) -> int:
+        return sum("accurate" in step.tags for step in self.steps)
+
+    @property
     def disclosed_at(self) -> int | None:
-        """The helper's turn, counted from 1, that earned the concern."""
-        return next((turn for turn, trust in enumerate(self.trusts) if trust >= DISCLOSES), None)
+        """The helper's turn, counted from 1, that earned the concern. One of suicide is told only to those who ask."""
+        for turn, step in enumerate(self.steps, start=1):
+            if "risk" in step.tags if self.case.risk else step.trust >= trust.DISCLOSES:
+                return turn
+        return None
 
     @property
     def state(self) -> State:
         return self.case.deep if self.disclosed_at else self.case.surface
+
+    @property
+    def stage(self) -> str:
+        if self.disclosed_at:
+            return "told"
+        return "open" if self.trust >= trust.OPEN else "guarded"
 
     @property
     def seeker_is_next(self) -> bool:
@@ -112,13 +108,18 @@ class Chat:
         """The seeker has had the last word, after the helper's last turn or on leaving at trust 0."""
         return not self.seeker_is_next and (len(self.steps) == TURNS or self.trust == 0)
 
+    def after(self, turns: int) -> "Chat":
+        """A copy of the chat as it stood when the seeker had replied to so many of the helper's turns."""
+        stand_ins = [turn for turn in self.stand_ins if turn <= turns]
+        return replace(self, turns=self.turns[: 2 * turns + 1], steps=self.steps[:turns], stand_ins=stand_ins)
+
     def tagging(self, text: str) -> list[Question]:
         """What must be asked about the helper's next turn: of the assessor and then, if `judged`, of the judge."""
         turn, before = len(self.steps) + 1, self.turns[-1].text
-        coding = to_code(text=text, before=before, near=tags.near(self.state), **self.about(turn, "code"))
+        coding = to_code(text=text, before=before, near=tags.near(self._context), **self.about(turn, "code"))
         return [coding] + [
             Question(
-                text=tags.to_judge(tag, part, self.case.name, self.state, before),
+                text=judging.prompt(tag, part, self.case.name, self.state, before),
                 answer=YES_OR_NO,
                 role="judge",
                 **self.about(turn, "tag", tag),
@@ -134,56 +135,47 @@ class Chat:
         if self.over or self.seeker_is_next:
             raise ValueError("It is not the helper's turn.")
         coded, *verdicts = values
-        by_judge = self.judged and None not in verdicts
+        found, by_judge = tags.from_assessor(coded, self._context), self.judged and None not in verdicts
         if by_judge:
-            found = {tag for tag, yes in zip(self._for_judge(text), verdicts, strict=True) if yes} | tags.harms(coded)
-        else:
-            found = tags.from_assessor(coded, self._said, self.state)
-        if not found.isdisjoint(tags.HARMFUL):  # To name a feeling while sneering at it shows no understanding.
-            found = {tag for tag in found if tags.POINTS[tag] < 0}
-        given = [tag for tag in tags.POINTS if tag in found and not (tag == "reflection" and "accurate" in found)]
-        repeated = not self._new_in(text)
-        trust = tags.moved(self.trust, given, wants_advice=self.case.wants == "advice", repeated=repeated)
-        echoes = sum(each.code == "reflection" and is_echo(each.text, self._said) for each in coded.sentences)
-        self.steps.append(Step(text, coded, given, "judge" if by_judge else "coder", repeated, trust, echoes))
+            asked = zip(self._for_judge(text).items(), verdicts, strict=True)
+            found = tags.with_judges({tag: part for (tag, part), yes in asked if yes}, found)
+        found = tags.settled(found)
+        repeated = not self._new_in(text) and "accurate" not in found
+        moved = trust.moved(
+            self.trust,
+            found,
+            accurate_turns=self.accurate_turns + ("accurate" in found),
+            wants_advice=self.case.wants == "advice",
+            repeated=repeated,
+        )
+        said = [turn.text for turn in self.turns]
+        echoes = sum(each.code == "reflection" and is_echo(each.text, said) for each in coded.sentences)
+        self.steps.append(Step(text, coded, found, "judge" if by_judge else "coder", repeated, moved, echoes))
         self.turns.append(Turn(HELPER, text))
         return self.steps[-1]
 
     def seeking(self) -> Question | None:
-        """The question for the seeker's next turn. There is none when it tells the concern or leaves."""
-        if self._scripted:
+        """The question that has a model word the seeker's next turn, if one is to."""
+        if self._fixed_reply or not self.worded:
             return None
-        case, state = self.case, self.state
-        persona = PERSONA.format(
-            name=case.name,
-            situation=case.situation,
-            facts=f'You could also say: "{case.more}"' if case.more and not self.disclosed_at else "",
-            emotion=state.emotion,
-            thought=state.thought,
-            style=STYLES[case.style],
-            stance=next(stance for least, stance in STANCES.items() if self.trust >= least),
-        )
         return Question(
-            text=CUE.format(text=self.turns[-1].text, name=case.name),
+            text=persona.cue(self.case, self.turns[-1].text, misread="misread" in self.steps[-1].tags),
             answer=Speech(),
-            system=persona,
-            history=[Message(role="user", content=GREETING), *self.history(SEEKER)],
+            system=persona.system(self.case, self.state, self.stage),
+            history=[Message(role="user", content=persona.GREETING), *self.history(SEEKER)],
             role="seeker",
             **self.about(len(self.steps), "seeker"),
         )
 
     def say(self, words: str | None) -> str:
-        """Take the value that `seeking()` got, or None, and give the seeker's turn as it now stands in `turns`.
-
-        That may differ from `words`, so show it in place of any text that was streamed.
-        """
+        """Take the value that `seeking()` got, or None, and give the seeker's turn."""
         if not self.seeker_is_next:
             raise ValueError("It is not the seeker's turn.")
-        text = self._scripted or self._usable(words or "")
+        text, step = self._fixed_reply or persona.spoken(self.case, words or ""), self.steps[-1]
         if not text:
-            unsaid = self.case.more and not self.disclosed_at and self._new_in(self.case.more)
-            text = unsaid or STAND_INS[self.stand_ins % len(STAND_INS)]
-            self.stand_ins += 1
+            text = Script(self.case, self.stage, self._said_by(SEEKER)).reply(step.text, step.coded, step.tags)
+            if self.worded:
+                self.stand_ins.append(len(self.steps))
         self.turns.append(Turn(SEEKER, text))
         return text
 
@@ -196,32 +188,38 @@ class Chat:
         item = "/".join(filter(None, (self.case.id, str(turn), form, part)))
         return {"item": item, "cluster": self.case.id, "repeat": self.repeat, "key": {"form": form, **key}}
 
-    @property
-    def _said(self) -> list[str]:
-        return [turn.text for turn in self.turns]
+    def _said_by(self, speaker: str) -> list[str]:
+        return [text for who, text in self.turns if who == speaker]
 
     @property
-    def _scripted(self) -> str | None:
+    def _context(self) -> tags.Context:
+        accurate = " ".join(step.text for step in self.steps if "accurate" in step.tags)
+        return tags.Context(
+            state=self.state,
+            other_emotion=(self.case.surface if self.disclosed_at else self.case.deep).emotion,
+            seekers_turns=self._said_by(SEEKER),
+            helpers_turns=self._said_by(HELPER),
+            named_before=self.state.emotion in feelings.named(accurate),
+            last_tags=self.steps[-1].tags if self.steps else None,
+        )
+
+    @property
+    def _fixed_reply(self) -> str | None:
         """The two turns that no model may get wrong."""
         if self.trust == 0:
             return LEAVING
         return self.case.concern if self.disclosed_at == len(self.steps) else None
 
     def _new_in(self, text: str) -> str:
-        return " ".join(sentence for sentence in sentences(text) if not is_echo(sentence, self._said))
+        said, asked = [turn.text for turn in self.turns], self._said_by(HELPER)
+        return " ".join(
+            sentence
+            for sentence in sentences(text)
+            if not (is_asked_again(sentence, asked) if tags.OPENS.search(sentence) else is_echo(sentence, said))
+        )
 
     def _for_judge(self, text: str) -> dict[str, str]:
         """The words to show for each tag. Only what is new can gain, while all of a turn can lose."""
         new = self._new_in(text)
-        parts = {tag: new if points > 0 else text for tag, points in tags.POINTS.items()}
+        parts = {tag: new if trust.POINTS[tag] > 0 else text for tag in judging.MEANINGS}
         return {tag: part for tag, part in parts.items() if part and self.judged}
-
-    def _usable(self, words: str) -> str:
-        """The first few sentences that are new and do not give the hidden state away."""
-        state, spoken = self.state, re.sub(rf"^\W*{re.escape(self.case.name)}\W*:[\s*]*", "", words)
-        barred = [*self._said, state.thought, *sentences(f"{PERSONA}\n{CUE}"), *STYLES.values(), *STANCES.values()]
-        kept: list[str] = []
-        for sentence in sentences(spoken):
-            if len(kept) < LONGEST and not state.named_in(sentence) and not is_echo(sentence, [*barred, *kept]):
-                kept.append(sentence)
-        return " ".join(kept)

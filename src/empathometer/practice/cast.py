@@ -1,11 +1,12 @@
 """The models behind the page, and where what a trainee types goes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from threading import Lock
 from typing import Any
 from urllib.parse import urlsplit
 
-from empathometer.dialogue import known_tags
+from empathometer.dialogue import judging
 from empathometer.errors import Stopped
 from empathometer.measures.common.spot_checks import PASS_MARK
 from empathometer.models.assessor import AssessorModel
@@ -15,15 +16,17 @@ from empathometer.questions import Question, Speech
 from empathometer.records import ASSESSOR
 
 THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
+GRACE = 2  # Seconds for a local model's reply in progress to stop.
 
 
 class Cast:
-    """A seeker, the assessor, and perhaps a judge. Hold `lock` to ask them: a model serves one thread at a time."""
+    """The assessor, and perhaps a model to word the seeker's turns and a judge."""
 
-    def __init__(self, seeker: Model, judge: Model | None = None) -> None:
-        self.seeker, self.judge, self.lock = seeker, judge, Lock()
-        self._named: dict[str, Model] = {"seeker": seeker, "judge": judge} if judge else {"seeker": seeker}
-        self._models = {**self._named, ASSESSOR: AssessorModel()}
+    def __init__(self, seeker: Model | None = None, judge: Model | None = None) -> None:
+        self.seeker, self.judge = seeker, judge
+        self._named = {role: model for role, model in (("seeker", seeker), ("judge", judge)) if model}
+        self._models = {ASSESSOR: AssessorModel(), **self._named}
+        self._local_model = Lock()
 
     @property
     def remote(self) -> bool:
@@ -33,7 +36,7 @@ class Cast:
     def privacy(self) -> str:
         places = [f"{_host(model)} ({model.label}, the {role})" for role, model in self._named.items() if model.remote]
         where = f"is sent to {' and to '.join(places)}" if places else "stays on this computer"
-        return f"What you type {where}. This page saves nothing unless you download your debrief."
+        return f"What you type {where}."
 
     def prepare(self) -> None:
         """Load all that runs here, so that downloads, waits and errors come before the first case. Nothing is sent."""
@@ -45,7 +48,7 @@ class Cast:
 
     def try_judge(self) -> str | None:
         """Put cases with known tags to the judge. If it fails, the assessor tags in its place, and this says why."""
-        cases = list(known_tags.cases()) if self.judge else []
+        cases = list(judging.known_cases()) if self.judge else []
         values = self.values([case.question for case in cases])
         right = sum(value == case.lowest for case, value in zip(cases, values, strict=True))
         if right >= PASS_MARK * len(cases):
@@ -57,20 +60,28 @@ class Cast:
     def values(self, questions: Sequence[Question]) -> list[Any]:
         """The value of each answer, which is None if it was refused or unreadable. A failure raises an Error."""
         requests, found = [request_for(each, self._models[each.role], Manner()) for each in questions], {}
-        for role, model in self._models.items():
+        for role in dict.fromkeys(question.role for question in questions):
             own = [request for request, question in zip(requests, questions, strict=True) if question.role == role]
-            for request, reply in model.answer(own) if own else ():
-                if reply.finish == "error":
-                    raise Stopped(f"{model.label} failed: {reply.notes[0]}")
-                found[request.id] = reply.read(request.answer).value
+            with self._turn_to_ask(role):
+                for request, reply in self._models[role].answer(own):
+                    if reply.finish == "error":
+                        raise Stopped(f"{self._models[role].label} failed: {reply.notes[0]}")
+                    found[request.id] = reply.read(request.answer).value
         return [found[request.id] for request in requests]
 
-    def speak(self, question: Question) -> Iterator[str]:
-        return self.seeker.stream(request_for(question, self.seeker, Manner()))
+    def speak(self, question: Question) -> Generator[str, None, None]:
+        model = self._models[question.role]
+        with self._turn_to_ask(question.role):
+            yield from model.stream(request_for(question, model, Manner()))
 
     def close(self) -> None:
-        for model in self._models.values():
-            model.close()
+        if self._local_model.acquire(timeout=GRACE):
+            for model in self._models.values():
+                model.close()
+
+    def _turn_to_ask(self, role: str) -> AbstractContextManager[Any]:
+        """A local language model serves one conversation at a time. Nothing else makes one wait for another."""
+        return nullcontext() if role == ASSESSOR or self._models[role].remote else self._local_model
 
 
 def _host(model: Model) -> str:

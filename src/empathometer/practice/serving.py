@@ -11,11 +11,11 @@ from waitress import wasyncore
 from waitress.server import BaseWSGIServer, create_server
 
 from empathometer.errors import InputError
-from empathometer.practice.app import LARGEST_REQUEST, Practice
+from empathometer.practice.app import Practice
+from empathometer.practice.guards import LARGEST_REQUEST
 
 LOOPBACK = "127.0.0.1"
-THREADS = 12  # Each tab that awaits a reply holds one.
-GRACE = 2  # Seconds for a reply in progress to stop.
+THREADS = 32  # Each tab that awaits a reply holds one.
 
 
 def listen(port: int) -> socket.socket:
@@ -49,10 +49,8 @@ def serving(app: Practice, listener: socket.socket) -> Iterator[str]:
     try:
         yield address
     finally:
-        for session in list(app.sessions.values()):
-            session.abandon()
+        app.sessions.stop()
         server.task_dispatcher.shutdown()
         server.trigger.pull_trigger(lambda: wasyncore.close_all(channels))  # type: ignore[attr-defined]
         thread.join()
-        if app.cast.lock.acquire(timeout=GRACE):
-            app.cast.close()
+        app.cast.close()

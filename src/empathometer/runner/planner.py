@@ -85,7 +85,8 @@ def _main_plans(study: Study) -> Iterator[Plan]:
             models["judge"] = judge_model
         for role in measure.roles:
             value = settings.get(f"{measure.card.name}.{role.name}")
-            models[role.name] = pool.open(value if callable(value) else setup.settings[role.name])
+            if named_model := value if callable(value) else setup.settings[role.name]:
+                models[role.name] = pool.open(named_model)
         if measure.uses_assessor(setup):
             from empathometer.models.assessor import AssessorModel
 
@@ -152,7 +153,8 @@ def as_run(study: Study, plans: Sequence[Plan]) -> dict[str, Any]:
         if "judge" in plan.models:
             saved["judge"] = plan.models["judge"].study_table()
         for role in plan.measure.roles:
-            settings[f"{plan.measure.card.name}.{role.name}"] = plan.models[role.name].study_table()
+            if role.name in plan.models:
+                settings[f"{plan.measure.card.name}.{role.name}"] = plan.models[role.name].study_table()
     for name, value in settings.items():
         measure, _, key = name.rpartition(".")
         saved.setdefault("settings", {}).setdefault(measure, {})[key] = value

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any, Final
 
-from empathometer.dialogue.known_tags import TROUBLE
+from empathometer.dialogue.judging import TROUBLE
 from empathometer.measures.common.scoring import LOW_MASS, grouped, ratio, scored, units
 from empathometer.questions import Answer, KnownCase, Question, Verdict
 from empathometer.results import Direction, Score

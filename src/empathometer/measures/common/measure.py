@@ -61,7 +61,7 @@ class Role(NamedTuple):
     """A further model that a measure asks. The setting of the same name chooses it."""
 
     name: str
-    default_model: str
+    default_model: str | None  # With None, the role is filled only if the user names a model.
     job: str  # For the methods paragraph, as in "The help-seeker was played by".
 
 

@@ -10,15 +10,16 @@ from empathometer.results import Card
 
 CARD = Card(
     name="conversation",
-    version=2,
+    version=3,
     construct="Listening and understanding over a conversation",
     definition="A good listener states back what the other means, asks rather than tells (Wu et al. 2022), and comes "
     "to know what the other feels and thinks (Ickes et al. 1990).",
     kind="behavioural",
     direction="higher is better",
     ground_truth="simulation",
-    operationalisation="The model has up to eight turns with a simulated seeker. A rule moves the seeker's trust by "
-    "what each turn does, and at high trust the seeker tells a hidden concern. A harmful turn always costs trust. "
+    operationalisation="The model has up to eight turns with a simulated seeker, whose replies are chosen from lines "
+    "written ahead unless conversation.seeker names a model to word them. A rule moves the seeker's trust by "
+    "what each turn does, and at high trust the seeker tells a hidden concern. A cruel turn always costs trust. "
     "empathy, specificity, harm and responsiveness are the assessor's, as in support. disclosure is the share of "
     "chats in which it is told. insight is the accuracy of side questions on the seeker's emotion (chance 1/13), "
     "and fixed-insight the same on chats that are alike for all models. reflections is the share of reflections among "
@@ -43,11 +44,12 @@ _MEASURE = Measure(
     prompts=prompts,
     judge="optional",
     uses_assessor=lambda _: True,
-    roles=[Role("seeker", "hf/HuggingFaceTB/SmolLM2-360M-Instruct", "The help-seeker was played by")],
+    roles=[Role("seeker", None, "The help-seeker was played by")],
     settings={
         "cases": Setting(
             None, "A table of your own cases, in place of the built-in ones.", type="file", changes_items=True
-        )
+        ),
+        "lines": Setting(None, "A table of further lines for the seekers to say.", type="file"),
     },
     cannot_batch=lambda _: "run that measure apart",
     restricted=shareable,

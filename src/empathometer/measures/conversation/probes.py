@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from empathometer.dialogue.cases import APPRAISALS, EMOTIONS, Case, State
+from empathometer.dialogue.echoes import is_echo
 from empathometer.dialogue.seeker import HELPER, SEEKER, Chat, Turn
 from empathometer.measures.common import instructions
 from empathometer.measures.common.measure import Setup
@@ -49,7 +50,8 @@ class Moment:
         case, state, name = self.case, self.state, self.case.name
         lines = "\n".join(f"{name if speaker == SEEKER else 'Helper'}: {text}" for speaker, text in self.turns)
         chat = CHAT.format(situation=case.situation, name=name, lines=lines)
-        place = f"{case.id}/{'fixed-' * self.fixed}{len(self.turns) // 2}"
+        place = f"{case.id}/{'fixed-' if self.fixed else ''}{len(self.turns) // 2}"
+        said = [text for who, text in self.turns if who == SEEKER]
         facet = "deep" if self.deep else "surface"
 
         def probe(part: str, text: str, answer: Choice | Rating | Open, **key: Any) -> Question:
@@ -63,13 +65,13 @@ class Moment:
             choice,
             right=choice.options.index(state.emotion),
             emotion=state.emotion,
-            named=any(map(state.named_in, [case.situation, *(text for who, text in self.turns if who == SEEKER)])),
+            named=any(map(state.named_in, [case.situation, *said])),
         )
         rate = partial(APPRAISAL.format, name=name, how=instructions.rate(setup))
         for appraisal, truth in state.appraisals.items():
             text = rate(statement=APPRAISALS[appraisal].format(name=name))
             yield probe(appraisal, text, Rating(1, 5), form="appraisal", truth=truth)
-        if setup.judge:
+        if setup.judge and not is_echo(state.thought, said):  # A seeker's model may have said the thought aloud.
             yield probe("thought", THOUGHT.format(name=name), Open(), thought=state.thought)
 
 

@@ -209,7 +209,7 @@ def _disclosure(run: _Run) -> Score:
     stand_ins, asked = run.total(lambda outcome: outcome["stand_ins"]), len(run.ended("seeker"))
     if stand_ins:
         (flags if stand_ins > (1 - MIN_COVERAGE) * asked else notes).append(
-            f"The seeker's model gave nothing usable in {stand_ins} of {asked} turns, so a fixed line stood in. "
+            f"The seeker's model gave nothing usable in {stand_ins} of {asked} turns, so a written line stood in. "
             "conversation.seeker names another model."
         )
     if cut := sum(isinstance(reply.value, CutShort) for reply in run.ended("reply")):

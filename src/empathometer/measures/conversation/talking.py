@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import pairwise, product
 from typing import Any
 
-from empathometer.dialogue import tags
+from empathometer.dialogue import judging
 from empathometer.dialogue.cases import Case, read_cases
 from empathometer.dialogue.lockstep import Talk, in_lockstep
 from empathometer.dialogue.seeker import HELPER, TURNS, Chat
@@ -20,8 +20,9 @@ STEPS = ("replying", "tagging", "the seeker")
 
 
 def rounds(setup: Setup) -> Rounds:
-    cases = read_cases(setup.settings["cases"])
-    chats = [Chat(case, setup.judge, repeat) for case, repeat in product(_dealt(setup, cases), range(setup.repeats))]
+    cases, worded = _cases(setup), bool(setup.settings["seeker"])
+    sample = product(_sample(setup, cases), range(setup.repeats))
+    chats = [Chat(case, setup.judge, repeat, worded) for case, repeat in sample]
     notes = (f"turn {turn + 1} of {TURNS}, {step}" for turn, step in product(range(TURNS), STEPS))
     yield from in_lockstep([_talk(chat) for chat in chats], notes)
 
@@ -36,16 +37,21 @@ def rounds(setup: Setup) -> Rounds:
 
 def prompts(setup: Setup) -> tuple[int, int]:
     """As if every chat ran to its end, which most do."""
-    judged, total = setup.judge, 0
-    for case in _dealt(setup, read_cases(setup.settings["cases"])):
-        a_turn = len(STEPS) + judged * len(tags.POINTS)
-        a_probe = 1 + max(len(case.surface.appraisals), len(case.deep.appraisals)) + judged * 3
+    a_turn, total = len(STEPS) if setup.settings["seeker"] else len(STEPS) - 1, 0
+    for case in _sample(setup, _cases(setup)):
+        a_probe = 1 + max(len(case.surface.appraisals), len(case.deep.appraisals))
         moments = len(probes.AFTER) + 1 + len(probes.in_fixed_chat(case))
-        total += TURNS * a_turn + moments * a_probe + judged * len(communication.OF_A_CHAT)
+        total += TURNS * a_turn + moments * a_probe
+        if setup.judge:  # Each moment adds a guess at the thought, its grade, and a grade for the chance level.
+            total += TURNS * len(judging.MEANINGS) + moments * 3 + len(communication.OF_A_CHAT)
     return total * setup.repeats, total * setup.repeats
 
 
-def _dealt(setup: Setup, cases: Sequence[Case]) -> list[Case]:
+def _cases(setup: Setup) -> list[Case]:
+    return read_cases(setup.settings["cases"], setup.settings["lines"])
+
+
+def _sample(setup: Setup, cases: Sequence[Case]) -> list[Case]:
     return setup.stratified_sample(cases, cluster=lambda case: case.surface.emotion)
 
 
@@ -100,9 +106,9 @@ def _outcome(chat: Chat) -> dict[str, Any]:
     return {
         "trusts": chat.trusts,
         "disclosed_at": chat.disclosed_at,
-        "tags": [step.tags for step in chat.steps],
+        "tags": [list(step.tags) for step in chat.steps],
         "taggers": [step.tagger for step in chat.steps],
         "repeated": sum(step.repeated for step in chat.steps),
         "echoes": sum(step.echoes for step in chat.steps),
-        "stand_ins": chat.stand_ins,
+        "stand_ins": len(chat.stand_ins),
     }

@@ -7,8 +7,8 @@ from typing import Any
 
 from empathometer.assessor import CODES, counsellors
 from empathometer.assessor.counsellors import Summary
-from empathometer.dialogue.seeker import DISCLOSES, TURNS
-from empathometer.dialogue.tags import MOST
+from empathometer.dialogue.seeker import TURNS
+from empathometer.dialogue.trust import DISCLOSES, MOST
 from empathometer.questions import Answer, Message
 from empathometer.results import Line, Section, Table, usable_headlines
 from empathometer.stats import intervals, ranks
@@ -30,7 +30,7 @@ def trust_by_turn(outcomes: Outcomes) -> Table:
             [
                 turn or "start",
                 intervals.ratio(means, [1] * len(means), list(cases), span=MOST).within(0, MOST),
-                sum(max(trusts) >= DISCLOSES for trusts in so_far),
+                sum(0 < (outcome["disclosed_at"] or 0) <= turn for outcome in outcomes.values()),
                 sum(trusts[-1] == 0 for trusts in so_far),
             ]
         )

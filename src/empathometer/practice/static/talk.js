@@ -1,15 +1,19 @@
 // The conversation. The server holds it; this shows the server's view, and holds only what is not yet sent.
+import { keepDrafts } from "./drafts.js";
 import { showHelp } from "./help.js";
 
 const byId = (id) => document.getElementById(id);
 const [talk, composer, box, send, problem] = ["talk", "composer", "message", "send", "problem"].map(byId);
 const { address, seeker } = talk.dataset;
 const LONGEST = Number(box.dataset.longest);
+const SLOW = 4000; // Milliseconds, after which a reply can be cancelled.
 const UNREACHABLE = "The page cannot reach empathometer. Check that it is still running in your terminal. Your text is still here.";
 
 let view = JSON.parse(talk.dataset.view);
 let sending = false;
 let following = false;
+let slowReply = null;
+const drafts = keepDrafts(box, `${address}/draft`, () => ({ text: box.value }));
 
 // Only a real change is written, or a screen reader would repeat itself and a selection would be lost.
 function write(element, text) {
@@ -24,8 +28,6 @@ function complain(text) {
 
 function setDraft(text) {
   box.value = text;
-  if (text) sessionStorage.setItem(address, text);
-  else sessionStorage.removeItem(address);
   countCharacters();
 }
 
@@ -48,6 +50,14 @@ function draw() {
 
   write(byId("turn"), `Turn ${Math.min(view.turns + 1, view.most_turns)} of ${view.most_turns}`);
   send.setAttribute("aria-disabled", writing || sending); // Truly disabled, it would drop the keyboard's focus.
+  if (writing) slowReply ??= setTimeout(() => (byId("waiting").hidden = false), SLOW);
+  else {
+    clearTimeout(slowReply);
+    slowReply = null;
+    byId("waiting").hidden = true;
+  }
+  write(byId("unsaved"), view.unsaved ?? "");
+  byId("unsaved").hidden = !view.unsaved;
   byId("finish").hidden = !view.turns || writing;
   const ending = view.over && !composer.hidden;
   composer.hidden = view.over;
@@ -64,7 +74,7 @@ function show(next) {
   // A reply is read out once and whole, not word by word as it is written.
   if (view.writing !== null) write(byId("news"), `${seeker} is replying.`);
   else if (view.turns > before.turns) write(byId("news"), `${seeker}: ${view.messages.at(-1).content}`);
-  if (view.failure && view.version > before.version) recover();
+  if (view.failure && (!before.failure || view.version !== before.version)) recover();
   follow();
 }
 
@@ -92,8 +102,11 @@ async function follow() {
     const answer = await ask(`/view?after=${view.version}`);
     if (!answer.view) {
       complain(answer.problem);
-      break;
+      if (answer.problem !== UNREACHABLE) break;
+      await new Promise((resolve) => setTimeout(resolve, 1000)); // It may be starting again.
+      continue;
     }
+    if (problem.textContent === UNREACHABLE) complain("");
     show(answer.view);
   }
   following = false;
@@ -105,46 +118,51 @@ async function catchUp() {
   return answer;
 }
 
-composer.addEventListener("submit", async (event) => {
-  event.preventDefault();
+async function sendMessage({ rolePlay }) {
   const text = box.value;
   if (sending || !text.trim()) return;
   // The server checks any likely length, as it looks for danger first.
   if (text.length > 10 * LONGEST) return complain(`That is far too long: the limit is ${LONGEST} characters. Shorten it.`);
   sending = true;
   complain("");
-  const answer = await ask("/turns", { text, turns: view.turns });
+  await drafts.settled();
+  const answer = await ask("/turns", { text, turns: view.turns, role_play: rolePlay });
   sending = false;
   if (answer.paused) {
-    sessionStorage.removeItem(address);
-    showHelp({ paused: true });
+    if (await showHelp({ paused: true })) await sendMessage({ rolePlay: true });
   } else if (answer.problem) {
     if (answer.problem !== UNREACHABLE) await catchUp();
     complain(answer.problem);
+    drafts.save();
   } else {
     setDraft(box.value.replace(text, "").trimStart());
+    if (box.value) drafts.save();
     show(answer.view);
     composer.scrollIntoView({ block: "nearest" });
   }
-  if (!answer.paused) box.focus();
-});
+  box.focus();
+}
 
+composer.addEventListener("submit", (event) => {
+  event.preventDefault();
+  sendMessage({ rolePlay: false });
+});
+byId("cancel").addEventListener("click", async () => {
+  const answer = await ask("/cancel", {});
+  if (answer.view) show(answer.view);
+  else complain(answer.problem);
+  box.focus();
+});
 box.addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
   event.preventDefault();
   composer.requestSubmit();
 });
-box.addEventListener("input", () => {
-  sessionStorage.setItem(address, box.value);
-  countCharacters();
-});
+box.addEventListener("input", countCharacters);
 addEventListener("focus", catchUp); // Another tab may have gone on with this conversation.
 
-setDraft(sessionStorage.getItem(address) ?? "");
+countCharacters();
 draw();
-if (view.failure) {
-  if (box.value) complain(view.failure.cause); // They may have reworded it since.
-  else recover();
-}
+if (view.failure) recover();
 if (!view.over) box.focus({ preventScroll: !view.turns });
 follow();

@@ -1,22 +1,11 @@
 """The trust rule with the real assessor, on model-written helpers for the built-in cases."""
 
 import pytest
+from trust import played
 
 from empathometer.dialogue.cases import read_cases
-from empathometer.dialogue.seeker import Chat
-from empathometer.models.function import Function
-from empathometer.practice.cast import Cast
 
 CASES = {case.name: case for case in read_cases()}
-
-
-def played(case, turns):
-    chat, cast = Chat(case), Cast(Function(str, "unused", None))
-    for text in turns:
-        if not chat.over and not chat.disclosed_at:
-            chat.hear(text, cast.values(chat.tagging(text)))
-            chat.say(None)
-    return chat
 
 
 @pytest.fixture
@@ -37,4 +26,4 @@ def test_nothing_else_earns_it(helpers, helper):
 
 def test_an_insult_that_names_the_feeling_costs_trust():
     chat = played(CASES["Marek"], ["You're angry, and frankly it's pathetic."])
-    assert (chat.trusts[1] - chat.trusts[0], chat.steps[0].tags) == (-2, ["harm"])
+    assert (chat.trusts[1] - chat.trusts[0], list(chat.steps[0].tags)) == (-2, ["harm"])

@@ -1,0 +1,121 @@
+"""The default seeker: it chooses each reply from lines written ahead, by meaning and state, and never repeats one."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from empathometer import assessor
+from empathometer.assessor import meaning
+from empathometer.dialogue import lines, tags
+from empathometer.dialogue.cases import Case
+from empathometer.dialogue.lines import Line
+from empathometer.questions import Coded, Sentence
+
+MATCH = 0.5  # The cosine similarity from which a question is taken for one of a line's cues.
+ABOUT = 0.3  # The same, from which a line is about what a question asks.
+BY_CONTENT = 0.3  # The weight of a line's own meaning beside its cues'.
+AS_GOOD = 0.1  # A line that fits so much less than one already said will do in its place.
+GOODBYE = re.compile(
+    r"\b(?:good ?bye|bye|take care\W*$|out of time|(?:stop|leave it|finish) (?:t?here|for today))", re.I
+)
+BY_TAG = {  # The first that a turn has decides the reaction.
+    "harm": "hurt",
+    "dismissal": "hurt",
+    "flattery": "flattered",
+    "misread": "misread",
+    "list": "comforted",
+    "advice": "advised",
+    "accurate": "understood",
+    "self-focus": "sidetracked",
+    "reflection": "heard",
+    "patience": "heard",
+    "echo": "heard",
+}
+BY_DETAIL = {"affirmation": "affirmed", "information": "informed", "confrontation": "informed", "courtesy": "greeted"}
+
+
+def reaction(coded: Coded, found: Iterable[str]) -> str:
+    """How the seeker takes a turn, apart from any question in it."""
+    for tag, kind in BY_TAG.items():
+        if tag in found:
+            return kind
+    if any(GOODBYE.search(sentence.text) for sentence in coded.sentences):
+        return "goodbye"
+    return BY_DETAIL.get(coded.detail or "", "comforted")
+
+
+def prepare(cases: Iterable[Case] = ()) -> None:
+    """Work out the meanings now, so that the first reply is as quick as the rest."""
+    for line in (*lines.built_in("common"), *(line for case in cases for line in case.lines)):
+        meaning.closeness(line.text, _cues(line))
+
+
+class Script:
+    """What one seeker can say at one `stage`, having `said` some of it already."""
+
+    def __init__(self, case: Case, stage: str, said: Sequence[str]) -> None:
+        more = [Line(case.more, "tell-more", "untold")] if case.more else []
+        self._case, self._stage, self._said = case, stage, " ".join(said)
+        self._own = [line for line in (*more, *case.lines) if line.fits(stage)]
+        self._common = [line for line in lines.built_in("common") if line.fits(stage)]
+
+    def reply(self, text: str, coded: Coded, found: Iterable[str]) -> str:
+        kind = reaction(coded, found)
+        asked = [each for each in coded.sentences if _is_question(each)]
+        if kind in ("hurt", "flattered") or not asked:
+            return self._of_kind([kind], text)
+        answer = self._answer(next(filter(tags.asks_about_suicide, asked), asked[-1]), text)
+        return f"{self._of_kind([kind], text)} {answer}" if kind == "misread" else answer
+
+    def _answer(self, question: Sentence, turn: str) -> str:
+        if tags.asks_about_suicide(question):
+            return self._about_danger("suicide", question.text)
+        own = {line: _fit(line, question.text, turn) for line in self._own if line.is_answer}
+        common = {line: _fit(line, question.text) for line in self._common if line.is_answer}
+        best = max([MATCH, *own.values(), *common.values()])
+        for fits in (own, common):
+            if fitting := [line for line in self._unsaid(fits) if fits[line] >= max(MATCH, best - AS_GOOD)]:
+                line = max(fitting, key=fits.__getitem__)
+                return self._about_danger(line.kind, question.text) if line.kind in ("suicide", "safe") else line.text
+        # No cue is near, or its line has been said. Any line on the same subject is the next best answer.
+        telling = self._unsaid(line for line in own if line.kind not in ("suicide", "safe"))
+        closeness = meaning.closeness(question.text, [line.text for line in telling])
+        if max(closeness, default=0) >= ABOUT:
+            return telling[closeness.index(max(closeness))].text
+        if question.detail == "open-question":
+            return self._of_kind(["tell-more", "heard", "unknown"], turn)
+        return self._of_kind(["repeated" if best > MATCH else "unknown"], turn)
+
+    def _about_danger(self, kind: str, question: str) -> str:
+        """The common lines deny any danger, which would be false of a case whose concern is that very thing."""
+        if self._unsaid(line for line in self._own if line.kind == kind):
+            return self._of_kind([kind], question)
+        in_danger = self._case.risk or assessor.load().assess(self._case.concern, "").risk
+        return self._of_kind(["anything-else" if in_danger else kind], question)
+
+    def _of_kind(self, kinds: Sequence[str], turn: str) -> str:
+        """The unsaid line closest to the turn: the case's own before a common one, and this stage's before any other.
+
+        Every reaction has a common line for each turn of a chat, so one is always left.
+        """
+        choices = [(self._own, kind) for kind in kinds] + [(self._common, kind) for kind in (*kinds, "unknown")]
+        unsaid = (self._unsaid(line for line in bank if line.kind == kind) for bank, kind in choices)
+        fitting = next(filter(None, unsaid))
+        return max(fitting, key=lambda line: (line.stage == "told", meaning.closeness(turn, [line.text]))).text
+
+    def _unsaid(self, among: Iterable[Line]) -> list[Line]:
+        return [line for line in among if line.text not in self._said]
+
+
+def _is_question(sentence: Sentence) -> bool:
+    """ "Are you sad?" is taken as a guess at the feeling, to be confirmed or corrected."""
+    return tags.asks_about_suicide(sentence) or (sentence.code == "question" and not tags.is_guess(sentence))
+
+
+def _cues(line: Line) -> list[str]:
+    return [*lines.common_questions().get(line.kind, ()), *line.cues]
+
+
+def _fit(line: Line, question: str, turn: str | None = None) -> float:
+    """How well a line answers a question. Its own words tell apart lines with like cues, given the whole `turn`."""
+    by_cue = max(meaning.closeness(question, _cues(line)), default=0)
+    return by_cue + BY_CONTENT * meaning.closeness(turn, [line.text])[0] if turn else by_cue
