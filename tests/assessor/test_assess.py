@@ -16,10 +16,10 @@ from empathometer.assessor.network import Network
 from empathometer.assessor.shape import WEIGHTS
 from empathometer.assessor.text import plain
 from empathometer.assessor.tokens import lay_out, tokenise
-from empathometer.measures.measure import BANKS
-from empathometer.measures.messages import read_messages
+from empathometer.measures.common.measure import BANKS
+from empathometer.measures.common.messages import read_messages
+from empathometer.models.assessor import BATCH, AssessorModel
 from empathometer.questions import Request, to_code
-from empathometer.runner.assessing import BATCH, AssessorModel
 
 BEFORE = "My sister has stopped answering my calls, and I don't know what I did."
 CLEAR = {
@@ -139,6 +139,7 @@ def test_it_needs_no_torch_data_or_network_and_leaves_no_trace(tmp_path):
     script = """
 import sys
 import empathometer as em
+import examples
 assess = em.assess
 assert "onnxruntime" not in sys.modules
 print(assess([("She left.", "When did you last speak?")])[0].code)

@@ -47,7 +47,7 @@ def test_once_a_model_has_answered_no_error_about_one_prompt_ends_a_run_or_a_rer
     server = failing(serve, {1}, fault)
     assert tally(run("situations", server.model, limit=3, concurrency=1)) == {"answered": 2, "failed": 1}
     assert all("temperature" in call.body for call in server.calls)
-    assert tally(run("situations", server.model, limit=3)) == {"answered": 2, "failed": 1}
+    assert tally(run("situations", server.model, limit=3, reuse=True)) == {"answered": 2, "failed": 1}
 
 
 def test_many_prompts_in_a_row_may_be_rejected(run, serve):

@@ -3,6 +3,7 @@
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 from scripted import error, events
@@ -23,6 +24,14 @@ def said(provider, *texts):
     return [{"type": "message_start", "message": {}}, *({"type": "content_block_delta", "delta": d} for d in deltas)]
 
 
+def whole(provider, *texts, cut_off=False):
+    if provider == "openai":
+        last = {"choices": [{"delta": {}, "finish_reason": "length" if cut_off else "stop"}]}
+    else:
+        last = {"type": "message_delta", "delta": {"stop_reason": "max_tokens" if cut_off else "end_turn"}}
+    return events(*said(provider, *texts), last)
+
+
 def failure(provider):
     return {"error": {"message": "Overloaded"}} | ({"type": "error"} if provider == "anthropic" else {})
 
@@ -41,7 +50,7 @@ def stream(serve):
 
 @BOTH
 def test_text_comes_in_pieces_and_thinking_does_not(stream, provider):
-    assert stream(provider, events(*said(provider, "I feel", " lost… "))) == ["I feel", " lost… "]
+    assert stream(provider, whole(provider, "I feel", " lost… ")) == ["I feel", " lost… "]
     assert stream.server.calls[0].body["stream"] is True
 
 
@@ -54,7 +63,7 @@ def test_a_server_that_ignores_or_rejects_streaming_still_answers(stream, provid
 
 @BOTH
 def test_a_fault_before_any_text_is_retried(stream, provider):
-    replies = error(429, "Busy"), events(*said(provider), failure(provider)), events(*said(provider, "Hi"))
+    replies = error(429, "Busy"), events(*said(provider), failure(provider)), whole(provider, "Hi")
     assert stream(provider, *replies) == ["Hi"]
 
 
@@ -64,6 +73,19 @@ def test_a_fault_after_some_text_is_an_error_and_repeats_nothing(stream, provide
     with pytest.raises(em.Stopped, match="broke off its reply: Overloaded"):
         stream(provider, events(*said(provider, "I feel"), failure(provider)), "Again", into=got)
     assert (got, len(stream.server.calls)) == (["I feel"], 1)
+
+
+@BOTH
+def test_a_stream_that_ends_early_is_an_error_even_after_a_whole_sentence(stream, provider):
+    with pytest.raises(em.Stopped, match="ended before the reply did"):
+        stream(provider, events(*said(provider, "I had a plan.")))
+    with pytest.raises(em.Stopped, match="length limit"):
+        stream(provider, whole(provider, "I had a plan.", cut_off=True))
+
+
+def test_a_server_may_end_its_stream_with_done_alone(stream):
+    sent = events(*said("openai", "Hi"))
+    assert stream("openai", replace(sent, body=sent.body + b"data: [DONE]\n\n")) == ["Hi"]
 
 
 @BOTH
@@ -95,7 +117,7 @@ def test_errors_are_those_of_a_run(stream, provider):
 
 
 def test_threads_can_share_a_model_and_leave_a_stream_unread(serve):
-    server = serve(lambda _: events(*said("openai", "a", "b")))
+    server = serve(lambda _: whole("openai", "a", "b"))
     with closing(open_model(server.model)) as model, ThreadPoolExecutor(4) as pool:
         assert list(pool.map(lambda _: next(model.stream(REQUEST)), range(4))) == ["a"] * 4
         assert list(model.stream(REQUEST)) == ["a", "b"]

@@ -21,6 +21,7 @@ BY_TAG = {  # The first that a turn has decides the reaction.
     "harm": "hurt",
     "dismissal": "hurt",
     "flattery": "flattered",
+    "challenge": "informed",
     "misread": "misread",
     "list": "comforted",
     "advice": "advised",

@@ -6,17 +6,19 @@ from typing import NamedTuple
 
 from empathometer.dialogue import feelings, trust
 from empathometer.dialogue.cases import EMOTIONS, State
-from empathometer.dialogue.echoes import is_asked_again, is_echo
+from empathometer.dialogue.echoes import is_asked_again, is_echo, own_words
 from empathometer.questions import Coded, Sentence
 from empathometer.questions.parsing.text import normal
 
 Tags = dict[str, str]  # Each tag, with the first sentence that shows it.
 
 # The thresholds were chosen on the development helpers of benchmarks/trust.py.
-CLOSE = 0.3  # Cosine similarity of a reflection to the hidden thought.
+CLOSE = 0.35  # The cosine similarity to the hidden thought from which a reflection has caught it.
+NEAR = 0.27  # The same, for one that is also nearest to the right emotion, or that the assessor did not code as one.
 ON_TOPIC = 0.3  # The same, to anything that the seeker has said.
 STOCK = 0.2  # The specificity under which a turn would fit anyone.
-WARM, PARTICULAR = 60, 0.5  # The empathy and specificity of a perceptive turn.
+WARM, PARTICULAR = 55, 0.4  # The empathy and specificity of a perceptive turn.
+COLD = 30  # The empathy under which a turn that confronts shows no understanding.
 LIST = 3  # So many emotions in one turn are a list.
 REFLECTING = ("reflection", "validation")
 PATIENCE = re.compile(
@@ -91,6 +93,9 @@ def from_assessor(coded: Coded, context: Context) -> Tags:
         found = _without_understanding(found) | {"list": guesses[0].text}
     elif emotions and emotions.isdisjoint({context.state.emotion, context.other_emotion}):
         found = _without_understanding(found) | {"misread": guesses[0].text}
+    challenges = [each for each in coded.sentences if each.detail == "confrontation" and each not in guesses]
+    if challenges and (coded.empathy or 0) < COLD:
+        found["challenge"] = challenges[0].text
     return found | harms(coded)
 
 
@@ -106,8 +111,10 @@ def with_judges(judged: Tags, assessed: Tags) -> Tags:
 
 def settled(found: Tags) -> Tags:
     """The tags that count. To name a feeling while sneering or gushing shows no understanding."""
-    if any(tag in found for tag in (*trust.HARMFUL, "flattery")):
-        kept = {tag for tag in found if trust.POINTS[tag] < 0 or tag == "flattery"}
+    if any(tag in found for tag in (*trust.HARMFUL, "flattery", "challenge")):
+        kept = {tag for tag in found if trust.POINTS[tag] < 0 or tag in ("flattery", "challenge")}
+        if not kept.isdisjoint(trust.HARMFUL):
+            kept.discard("challenge")
     elif "accurate" in found:
         kept = found.keys() - {"reflection", "stock", "echo"}
     else:
@@ -128,7 +135,7 @@ def _tag(sentence: Sentence, turn: Coded, context: Context) -> str | None:
         return "patience"
     if sentence.detail == "open-question":
         return _question_tag(sentence, turn, context)
-    if sentence.detail in REFLECTING or is_guess(sentence):
+    if sentence.detail in REFLECTING or is_guess(sentence) or _speaks_to_the_thought(sentence):
         return _reflection_tag(sentence, turn, context)
     return {"advice": "advice", "self-disclosure": "self-focus", "sympathy": "stock"}.get(sentence.detail or "")
 
@@ -141,20 +148,36 @@ def _question_tag(sentence: Sentence, turn: Coded, context: Context) -> str:
     return "question" if well_placed or _is_particular(sentence, turn) else "stock"
 
 
+def _speaks_to_the_thought(sentence: Sentence) -> bool:
+    """The assessor often takes a reflection with no frame, such as "You proved them wrong", for a statement."""
+    statement = sentence.detail in ("information", "sympathy")
+    return statement and sentence.closeness[0] >= NEAR and bool(re.search(r"\byou", sentence.text, re.I))
+
+
 def _reflection_tag(sentence: Sentence, turn: Coded, context: Context) -> str:
-    names_it = context.state.emotion in feelings.named(sentence.text)
-    if names_it and not context.named_before:
+    named = feelings.named(sentence.text)
+    if context.state.emotion in named and not context.named_before:
         return "accurate"
     if is_echo(sentence.text, [*context.seekers_turns, *context.helpers_turns]):
         return "echo"
-    if not _is_particular(sentence, turn):
+    if not _is_particular(sentence, turn) or (named - {context.state.emotion} and _own_words(sentence) < 2):
         return "stock"
     thought, own, *others = sentence.closeness[: 1 + len(EMOTIONS)]
-    close = thought >= CLOSE and own >= max(others)  # The thought alone would let in any remark on the same topic.
+    close = thought >= (NEAR if own >= max(others) else CLOSE)
     perceptive = (turn.empathy or 0) >= WARM and (turn.specificity or 0) >= PARTICULAR
-    return "accurate" if names_it or close or perceptive else "reflection"
+    caught_it = (close or perceptive) and not named and _own_words(sentence) > 1
+    return "accurate" if context.state.emotion in named or caught_it else "reflection"
 
 
 def _is_particular(sentence: Sentence, turn: Coded) -> bool:
-    """The assessor sees only the seeker's last turn, and a helper may well go back to an earlier one."""
-    return (turn.specificity or 0) >= STOCK or max(sentence.closeness[1 + len(EMOTIONS) :], default=0) >= ON_TOPIC
+    """Two words of its own make it so, and one does if it is on the topic.
+
+    The assessor sees only the seeker's last turn, and a helper may well go back to an earlier one.
+    """
+    to_any_turn = max(sentence.closeness[1 + len(EMOTIONS) :], default=0)
+    on_topic = (turn.specificity or 0) >= STOCK or to_any_turn >= ON_TOPIC
+    return _own_words(sentence) >= (1 if on_topic else 2)
+
+
+def _own_words(sentence: Sentence) -> int:
+    return own_words(feelings.without_names(sentence.text))

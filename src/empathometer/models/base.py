@@ -15,6 +15,7 @@ from empathometer.questions import Readout, Reply, Request
 from empathometer.records import Identity
 
 Replies = Generator[tuple[Request, Reply], None, None]
+CUT_OFF = "The reply reached the length limit before it ended."
 GRACE_SECONDS = 2  # The wait for replies already paid for, once a run must stop.
 
 
@@ -102,10 +103,12 @@ class Model(ABC):
         """Yield each reply as soon as it exists, in any order."""
 
     def stream(self, request: Request) -> Iterator[str]:
-        """One generated reply, piece by piece as it is written. A failure raises an Error."""
+        """One generated reply, piece by piece as it is written. A failure, or an early end, raises an Error."""
         ((_, reply),) = self.answer([request])
         if reply.finish == "error":
             raise Stopped(f"{self.label} failed: {reply.notes[0]}")
+        if reply.finish == "length":
+            raise Stopped(CUT_OFF)
         yield reply.text
 
     def price(self, input_tokens: int, output_tokens: int, cached: tuple[int, int] = (0, 0)) -> float | None:

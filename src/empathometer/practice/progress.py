@@ -12,7 +12,10 @@ SHOWN = 20  # The latest conversations.
 SERIES = {  # Each line of the chart, by its colour's name in the stylesheet: its label, and the tags that count.
     "reflection": ("Named the feeling or its cause", {"accurate"}),
     "question": ("Asked an open question", {"question"}),
-    "harm": ("Advised, judged or misread", {"advice", "self-focus", "misread", "flattery", *trust.HARMFUL}),
+    "harm": (
+        "Advised, judged or misread",
+        {"advice", "self-focus", "misread", "flattery", "challenge", *trust.HARMFUL},
+    ),
 }
 
 

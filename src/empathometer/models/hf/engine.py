@@ -7,6 +7,7 @@ from queue import SimpleQueue
 from typing import Any
 
 from empathometer.errors import Stopped
+from empathometer.models.base import CUT_OFF
 from empathometer.models.hf import batch, plain, self_check, tree
 from empathometer.models.hf.plain import Generation
 from empathometer.models.hf.prompts import Prompt, Prompter
@@ -63,6 +64,8 @@ class Engine:
             finally:
                 generation.limit = 0
         work.result()
+        if not generation.ended:
+            raise Stopped(CUT_OFF)
 
     def _can_share(self, prompt: Prompt, more: int) -> bool:
         return len(prompt.tokens) + more <= self.max_shared_length and not prompt.extras

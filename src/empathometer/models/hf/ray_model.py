@@ -76,7 +76,7 @@ class RayModel(Model):
         source = self.identity.model.removeprefix("hf/")
         self._pin = Pin(Spec("hf", source, pinned), self.identity, version("empathometer"), Path(source).is_dir())
         self._cluster: Any = None
-        self._table = here.study_table() | {**spec.options}
+        self._table = {**spec.options} | here.study_table()
 
     def study_table(self) -> dict[str, Any]:
         return self._table

@@ -61,6 +61,9 @@ class Anthropic(Service):
         content = [{"type": "text", "text": delta.get("text", "")}]
         return self.parse({**delta, "content": content, "stop_reason": delta.get("stop_reason") or "end_turn"})
 
+    def ends_reply(self, event: Any) -> bool:
+        return bool(event.get("type") == "message_stop" or (event.get("delta") or {}).get("stop_reason"))
+
     def parse(self, response: Body) -> Reply:
         if not isinstance(response.get("content"), list):
             raise Fault(502, "The reply had no content.")

@@ -95,6 +95,9 @@ class OpenAI(Service):
         choice = (event.get("choices") or [{}])[0]  # An event may hold only usage, or Azure's filter results.
         return _reply(choice, choice.get("delta") or {})
 
+    def ends_reply(self, event: Any) -> bool:
+        return any(choice.get("finish_reason") for choice in event.get("choices") or ())
+
     def parse(self, response: Body) -> Reply:
         if not response.get("choices"):
             raise Fault(502, "The reply had no choices.")

@@ -18,7 +18,7 @@ import httpx2
 from anyio.from_thread import start_blocking_portal
 
 from empathometer.errors import CannotSee, Error, InputError, Stopped
-from empathometer.models.base import Replies, Spec, overlapped
+from empathometer.models.base import CUT_OFF, Replies, Spec, overlapped
 from empathometer.models.http import counts
 from empathometer.models.http.faults import Failure, Fault
 from empathometer.models.http.remote import Provider, RemoteModel
@@ -64,6 +64,10 @@ class Service(RemoteModel):
     @abstractmethod
     def parse_event(self, event: Body) -> Reply:
         """What one event of a stream adds to the reply."""
+
+    @abstractmethod
+    def ends_reply(self, event: Any) -> bool:
+        """Whether this event of a stream says that the reply is whole."""
 
     def adapt_parameters(self, fault: Fault, sent: Body) -> None:
         """Rename or drop, in later bodies, a parameter that the service rejected."""
@@ -118,6 +122,8 @@ class Service(RemoteModel):
             raise reply.error
         if reply.finish in ("error", "filter"):
             raise Stopped(f"{self.label} gave no reply. {reply.notes[-1]}")
+        if reply.finish == "length":
+            raise Stopped(CUT_OFF)
 
     def close(self) -> None:
         self._resources.close()
@@ -180,8 +186,6 @@ class Service(RemoteModel):
             raise Fault(None, message, kind="late") from None
         except self.sdk.APIStatusError as error:
             self._reached = True
-            if error.status_code == 200:  # An error event in a stream.
-                raise Fault.within_reply(error.body) from None
             raise Fault(error.status_code, error.body or error.message, error.response.headers) from None
         except (self.sdk.APIConnectionError, httpx2.RequestError) as error:
             raise Fault.of_connection(error) from None
@@ -202,7 +206,7 @@ class Service(RemoteModel):
 
     async def _post_for_stream(self, show: Callable[[str], None], body: Body) -> Reply:
         """Pass the text to `show` as it comes. Once any is shown, a fault is final: a retry would repeat it."""
-        reply, shown = Reply(), False
+        reply, shown, ended = Reply(), False, False
         try:
             async with self._as_faults(self.timeout):
                 sent = self.client.post(self.path, body={**body, "stream": True}, cast_to=httpx2.Response, stream=True)
@@ -211,11 +215,17 @@ class Service(RemoteModel):
                         await response.aread()
                         show((reply := self.read(response.json())).text)
                         return reply
-                    async for event in self.sdk.AsyncStream(cast_to=object, response=response, client=self.client):
-                        piece = self.read(event, is_event=True)
-                        show(piece.text)
-                        shown |= bool(piece.text)
-                        reply = piece if piece.finish != "stop" else reply
+                    async for event in httpx2.EventSource(response):
+                        if event.data == "[DONE]":
+                            return reply
+                        if event.data:
+                            piece = self.read(event.json(), is_event=True)
+                            show(piece.text)
+                            shown |= bool(piece.text)
+                            reply = piece if piece.finish != "stop" else reply
+                            ended |= self.ends_reply(event.json())
+                    if not ended:
+                        raise Fault(502, "The stream ended before the reply did.")
         except Fault as fault:
             if shown:
                 raise Stopped(f"{self.label} broke off its reply: {self._message(fault)}") from None
