@@ -24,7 +24,8 @@ def index(folder="out"):
 
 def test_a_share_has_one_name_in_the_table_and_on_the_class_page(write):
     code(write("a.txt", TALK), out="out")
-    header, cells = (re.findall(r"<t[hd]\b[^>]*>([^<]*)", row) for row in index().split("</tr>")[:2])
+    rows = index().split('<table class="class">')[1].split("</tr>")
+    header, cells = (re.findall(r"<t[hd]\b[^>]*>([^<]*)", row) for row in rows[:2])
     shown, (row,) = dict(zip(header, cells, strict=False)), table()
     assert (row["reflection_share"], shown["Reflection share"][:4]) == ("0.333", "0.33")
     assert (row["reflection_share_without_other"], shown["Reflection share without “other”"][:4]) == ("0.5", "0.50")
@@ -38,7 +39,7 @@ def test_a_late_file_joins_the_class(write):
     assert "also holds 2 conversation(s)" in code(files[2], out="out").notes[0]
     assert table() == table("at-once")
     assert table()[0]["kappa"] == "-1.0"
-    assert index().split("<table")[1].split("</table>")[0] == index("at-once").split("<table")[1].split("</table>")[0]
+    assert re.findall("(?s)<table.*?</table>", index())[:3] == re.findall("(?s)<table.*?</table>", index("at-once"))[:3]
 
 
 def test_a_file_coded_again_replaces_its_own_rows_in_their_place(write):
@@ -93,4 +94,4 @@ def test_a_table_with_a_teachers_marks_is_not_written_over(write, old, new):
 def test_a_students_page_has_their_name(write, file, text, roster):
     code(write(file, text), roster=roster and write("roster.csv", roster), out="out")
     assert "Maya Okafor" in Path("out", table()[0]["page"]).read_text("utf-8").split("<main>")[1].split("<h2>")[0]
-    assert table()[0]["student"] == ("Maya Okafor" if roster else "")
+    assert table()[0]["student"] == ("Maya Okafor" if roster or "assignsubmission" in file else "")

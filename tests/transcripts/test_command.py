@@ -117,9 +117,9 @@ def test_the_pages_in_a_browser(scripted_assessor, write, cli):
     cli("code", "class")
     with chromium() as browser, watched(browser, width=360) as page:
         page.goto((OUT / "index.html").resolve().as_uri())
-        page.get_by_role("link", name="a.csv").click()
+        page.get_by_role("link", name="a.csv").first.click()
         assert page.locator("#turn-1 .said").inner_text() == markup
-        assert page.locator("#turn-2 .tag").all_inner_texts() == ["reflection", "reflection", "question: open"]
+        assert page.locator("#turn-2 :checked").all_text_contents() == ["reflection", "reflection", "question: open"]
         assert "your code: question (differs)" in page.locator("#turn-2").inner_text()
         dots = page.locator(".beside").first.locator("circle")
         track = page.locator(".strip").first.bounding_box()["width"]

@@ -14,7 +14,8 @@ def flags(parser: argparse.ArgumentParser) -> None:
         "paths",
         nargs="+",
         metavar="PATH",
-        help="transcripts, or folders of them: tables, plain text, Word, chat JSON, captions or practice debriefs",
+        help="transcripts, or folders of them: tables, plain text, Word, chat JSON, captions or practice debriefs; "
+        "also corrections saved from the pages",
     )
     add(
         "--helper",
@@ -36,7 +37,7 @@ def flags(parser: argparse.ArgumentParser) -> None:
 def command(paths: list[str], helper: list[str], roster: str | None, out: str, json: bool) -> bool:
     from empathometer import transcripts
     from empathometer.report.terminal import console, safe
-    from empathometer.transcripts import class_table, outputs, terminal
+    from empathometer.transcripts import outputs, terminal
 
     coded = transcripts.code(paths, helper=helper, roster=roster, out=out)
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -47,7 +48,7 @@ def command(paths: list[str], helper: list[str], roster: str | None, out: str, j
         terminal.show(coded, console())
     pages = f"Pages: {Path(out, outputs.INDEX)}"
     if len(coded.summaries) == 1:
-        pages = f"Page: {Path(out, class_table.PAGES, class_table.page_name(coded.summaries[0]))}"
+        pages = f"Page: {Path(out, coded.summaries[0].page)}\nClass: {Path(out, outputs.INDEX)}"
     written = f"\n{pages}\nTable: {Path(out, outputs.TABLE)}"
     print(safe(written), file=sys.stderr if json else sys.stdout, flush=True)
     for failure in coded.failures:

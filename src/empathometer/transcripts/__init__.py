@@ -3,13 +3,13 @@
 import io
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from empathometer.errors import InputError
 from empathometer.report.terminal import console
-from empathometer.transcripts import class_table, coding, files, names, outputs, speakers, terminal, wording
+from empathometer.transcripts import class_table, files, names, outputs, run, speakers, terminal
 from empathometer.transcripts.coded import Coded
 
 if TYPE_CHECKING:
@@ -51,7 +51,8 @@ def code(
 
     Speakers called by a usual role need no option. Otherwise `helper` names them, or `roster` is a file of names.
     With `out`, that folder gets index.html, class.csv and an annotated page for each conversation. Those of
-    other files that were coded into it before are kept.
+    other files that were coded into it before are kept. Corrections saved from those pages may be among the paths,
+    or be the only ones: the folder keeps them, and every figure but kappa uses them.
 
     What cannot be read is listed in `failures`, and the rest go on. Raises InputError if nothing can be read.
     """
@@ -60,13 +61,11 @@ def code(
         raise InputError("A helper's name must have a letter or a digit in it.")
     given = [_path(paths)] if isinstance(paths, str | os.PathLike) else list(map(_path, paths))
     roster = None if roster is None else _path(roster)
-    if out is not None:
-        outputs.read_earlier(_path(out))  # Fail before the slow part.
+    folder = None if out is None else _path(out)
+    if folder:
+        outputs.read_earlier(folder)  # Fail before the slow part.
     known = speakers.Speakers(named, speakers.read_roster(roster) if roster else ())
-    coded = CodedTranscripts(**vars(coding.code_files(files.find(given, roster), known)))
-    if out is not None and (kept := outputs.write(coded, _path(out))):
-        return replace(coded, notes=[*coded.notes, wording.kept(kept)])
-    return coded
+    return CodedTranscripts(**vars(run.run(files.find(given, roster), known, folder)))
 
 
 def _path(file: File) -> Path:

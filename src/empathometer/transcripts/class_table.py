@@ -1,51 +1,40 @@
 """class.csv: a row for each conversation that was coded into a folder, by this run or an earlier one."""
 
 import csv
-import hashlib
 import io
-import json
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from empathometer import assessor
+from empathometer.assessor.assessment import Sentence
 from empathometer.errors import InputError
 from empathometer.report import data
 from empathometer.stats.intervals import Estimate
-from empathometer.transcripts import names, readers, summaries
-from empathometer.transcripts.coded import Coded, Figures, Summary, Utterance
+from empathometer.transcripts import dates, keys, readers, records, summaries
+from empathometer.transcripts.coded import Coded, Figures, Utterance
 
 Row = dict[str, Any]
 
-PAGES = "pages"
+DETAILS = {"open_questions": "open-question", "closed_questions": "closed-question", "affirmations": "affirmation"}
 _ENDS = ("", "_low", "_high")
 _FIGURES = ("reflection_share", "reflection_share_without_other", "ratio")
 _SENTENCES = tuple(f"{code}_sentences" for code in assessor.CODES)
 _DECIMALS = tuple(name + end for name in (*_FIGURES, "kappa") for end in _ENDS)
 COLUMNS = (
     *("conversation", "helper", "file", "helper_turns", *assessor.CODES, *_DECIMALS),
-    *("own_codes", *_SENTENCES, "notes", "page", "harmful_turns", "student", "assessor_version", "file_key"),
+    *("own_codes", *_SENTENCES, "notes", "page", "harmful_turns", "student", "date", "case", "retry"),
+    *(*DETAILS, "corrected_turns", "assessor_version", "file_key"),
 )
-_COUNTS = ("helper_turns", *assessor.CODES, "own_codes", *_SENTENCES, "harmful_turns", "assessor_version")
+_COUNTS = (
+    *("helper_turns", *assessor.CODES, "own_codes", *_SENTENCES),
+    *("harmful_turns", *DETAILS, "corrected_turns", "assessor_version"),
+)
+_MAX_SENTENCES = 10 * readers.MAX_TURNS
 _ESCAPE = re.compile(r"^'(?=\s*[-=+@])")  # The apostrophe that keeps a cell from being run as a formula.
-
-
-def _digest(identity: object) -> str:
-    return hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:12]
-
-
-def _file_key(path: Path) -> str:
-    """The same from any working folder, without showing the path. The letter keeps it text in a spreadsheet."""
-    return "f" + _digest(os.path.realpath(path))
-
-
-def page_name(summary: Summary) -> str:
-    """Safe on any file system. The digest keeps alike names apart, also between runs into one folder."""
-    stem = "-".join(re.findall(r"[a-z0-9]+", " ".join(names.words(f"{summary.file.stem} {summary.id}"))))
-    return f"{stem[:60] or 'conversation'}-{_digest([os.path.realpath(summary.file), summary.id])}.html"
 
 
 def _figure_cells(figures: Figures) -> Row:
@@ -72,11 +61,16 @@ def rows(coded: Coded) -> Iterator[Row]:
             "file": str(summary.file),
             "own_codes": summary.agreement.n if summary.agreement else 0,
             "notes": " ".join(summary.notes),
-            "page": f"{PAGES}/{page_name(summary)}",
+            "page": summary.page,
             "harmful_turns": summary.harmful_turns,
             "student": summary.student,
-            "assessor_version": assessor.VERSION,
-            "file_key": _file_key(summary.file),
+            "date": summary.date,
+            "case": summary.case,
+            "retry": "yes" if summary.retry else "",
+            **{name: summary.sentence_details[detail] for name, detail in DETAILS.items()},
+            "corrected_turns": summary.corrected_turns,
+            "assessor_version": summary.assessor_version,
+            "file_key": summary.file_key,
         }
 
 
@@ -84,11 +78,26 @@ def is_coded(row: Mapping[str, Any]) -> bool:
     return all(row[code] is not None for code in assessor.CODES)
 
 
+def is_pooled(row: Row) -> bool:
+    return not row["retry"] and row["assessor_version"] == assessor.VERSION
+
+
 def figures(table: Sequence[Row]) -> Figures:
     """Pool these rows from their counts, since the figures in the file are rounded."""
-    codes = ((str(n), code) for n, row in enumerate(table) for code in assessor.CODES for _ in range(row[code]))
-    pooled = summaries.figures([Utterance(conversation, "", "", code) for conversation, code in codes])
-    return replace(pooled, harms={}, harmful_turns=sum(row["harmful_turns"] or 0 for row in table))
+    turns = [turn for number, row in enumerate(table) for turn in _stand_ins(str(number), row)]
+    return replace(summaries.figures(turns), harms={})
+
+
+def _stand_ins(conversation: str, row: Row) -> Iterator[Utterance]:
+    """Turns with the row's counts. No figure depends on which turn has a harm or a sentence."""
+    details = [detail for name, detail in DETAILS.items() for _ in range(row[name] or 0)]
+    if row["affirmations"] is not None:
+        details += ["courtesy"] * (sum(row[name] or 0 for name in _SENTENCES) - len(details))
+    sentences = [Sentence("", assessor.DETAILS[detail], detail) for detail in details]
+    codes = [code for code in assessor.CODES for _ in range(row[code])]
+    for number, code in enumerate(codes):
+        harms = ["any"] if number < (row["harmful_turns"] or 0) else []
+        yield Utterance(conversation, "", "", code, sentences=sentences if number == 0 else (), harms=harms)
 
 
 def read(path: Path) -> list[Row]:
@@ -97,9 +106,18 @@ def read(path: Path) -> list[Row]:
         return []
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
-            return [_parsed(cells) for cells in csv.DictReader(file, restval="") if any(cells.values())]
+            table = [_parsed(cells) for cells in csv.DictReader(file, restval="") if any(cells.values())]
     except (OSError, ValueError, csv.Error) as error:
         raise overwrite_error(path) from error
+    return [row | {"date": _date(path.parent, row)} for row in table]
+
+
+def _date(folder: Path, row: Row) -> str:
+    """A spreadsheet rewrites dates in its own way when it saves. The page still has the original."""
+    if not row["date"] or dates.read(row["date"]):
+        return dates.read(row["date"])
+    kept = records.read(folder, row)
+    return kept.record.source.date if kept else ""
 
 
 def overwrite_error(path: Path) -> InputError:
@@ -112,34 +130,41 @@ def _parsed(cells: Mapping[str, str]) -> Row:
     row: Row = {name: _ESCAPE.sub("", cells.get(name, "")) for name in COLUMNS}
     row |= {name: int(row[name]) if row[name] else None for name in _COUNTS}
     row |= {name: float(row[name]) if row[name] else None for name in _DECIMALS}
-    row["file_key"] = row["file_key"] or _file_key(Path(row["file"]))
+    row["file_key"] = row["file_key"] or keys.of_file(Path(row["file"]))
     if not is_coded(row):
         return row
     if not all(0 <= row[code] <= readers.MAX_TURNS for code in assessor.CODES):
         raise ValueError("a count is impossible")
+    if not all(0 <= (row[name] or 0) <= _MAX_SENTENCES for name in (*_SENTENCES, *DETAILS)):
+        raise ValueError("a count of sentences is impossible")
     return row | _figure_cells(figures([row]))
 
 
-def merged(earlier: Sequence[Row], coded: Coded) -> tuple[list[Row], int]:
+def merged(earlier: Sequence[Row], coded: Coded, revised: Collection[str]) -> tuple[list[Row], int]:
     """The whole table, and how many coded conversations in it are from earlier runs.
 
-    A file's new rows take the place of its old ones. A file that failed gets a row too, so that no trainee drops out
+    A file's new rows take the place of its old ones. A conversation whose page is in `revised` was not read again but
+    only corrected, so it replaces its own row alone. A file that failed gets a row too, so that no trainee drops out
     of the class unseen.
     """
-    new = list(rows(coded))
+    corrected = {row["page"]: row for row in rows(coded) if row["page"] in revised}
+    new = [row for row in rows(coded) if row["page"] not in revised]
     for file, error in coded.failures:
         cells = {"conversation": file.name, "file": str(file), "notes": f"Not coded. {error}"}
-        new.append(dict.fromkeys(COLUMNS) | cells | {"file_key": _file_key(file)})
-    keys, pages = {row["file_key"] for row in new}, {row["page"] for row in new if row["page"]}
-    kept = [row for row in earlier if row["file_key"] not in keys and row["page"] not in pages and not _is_gone(row)]
+        new.append(dict.fromkeys(COLUMNS) | cells | {"file_key": keys.of_file(file)})
+    files = {row["file_key"] for row in new} | {keys.of_file(Path(row["file"])) for row in new}
+    pages = {row["page"] for row in new if row["page"]}
+    kept = [row for row in earlier if row["file_key"] not in files and row["page"] not in pages and not _is_gone(row)]
     places = {key: place for place, key in enumerate(dict.fromkeys(row["file_key"] for row in earlier))}
-    return sorted(kept + new, key=lambda row: places.get(row["file_key"], len(places))), sum(map(is_coded, kept))
+    table = [corrected.get(row["page"], row) for row in kept] + new
+    untouched = sum(is_coded(row) and row["page"] not in revised for row in kept)
+    return sorted(table, key=lambda row: places.get(row["file_key"], len(places))), untouched
 
 
 def _is_gone(row: Row) -> bool:
     """Whether the row is for a file that could not be coded and does not exist now."""
     file = Path(row["file"])
-    return not is_coded(row) and row["file_key"] == _file_key(file) and not os.path.lexists(file)
+    return not is_coded(row) and row["file_key"] == keys.of_file(file) and not os.path.lexists(file)
 
 
 def as_csv(table: Sequence[Row]) -> str:

@@ -9,6 +9,15 @@ from empathometer.assessor.assessment import Sentence
 from empathometer.stats.intervals import Estimate
 
 
+class Reading(NamedTuple):
+    """What the assessor made of a turn."""
+
+    code: str | None
+    detail: str | None
+    harms: Sequence[str]
+    sentences: Sequence[Sentence]
+
+
 @dataclass(frozen=True)
 class Utterance:
     """One turn. Only a helper's has a `code`, a finer `detail`, `harms` and coded `sentences`."""
@@ -22,11 +31,17 @@ class Utterance:
     detail: str | None = None
     own_detail: str | None = None  # The file's code, if it was as fine as a detail.
     harms: Sequence[str] = ()
+    key: str = ""  # What a correction names it by.
+    assessor: Reading | None = None  # The assessor's own codes, if a teacher has corrected any.
+
+    @property
+    def assessed(self) -> Reading:
+        return self.assessor or Reading(self.code, self.detail, self.harms, self.sentences)
 
 
 @dataclass(frozen=True)
 class Figures:
-    """Counts and shares of the codes of whole turns."""
+    """Counts and shares of the codes of whole turns, except where sentences are named."""
 
     counts: Mapping[str, int]
     reflection_share: Estimate
@@ -34,6 +49,10 @@ class Figures:
     ratio: Estimate  # Reflections to questions. It needs at least one question.
     harms: Mapping[str, int]  # The turns with each harm.
     harmful_turns: int  # The turns with any.
+    harmful_share: Estimate
+    sentence_details: Mapping[str, int]  # The sentences with each finer detail.
+    open_share: Estimate  # Of the sentences that are questions.
+    affirmation_share: Estimate  # Of all sentences.
 
 
 @dataclass(frozen=True)
@@ -49,18 +68,39 @@ class Agreement:
 
 
 @dataclass(frozen=True)
-class Summary(Figures):
-    """The figures of one conversation."""
+class Source:
+    """Where a conversation comes from, and what is known of it beside its turns."""
 
     conversation: str
     file: Path
     id: str  # Its name within the file, if it has one.
+    key: str  # What a correction names it by.
     helper: str  # The speaker's label.
-    student: str  # The helper's name on the roster.
+    student: str
+    date: str  # In ISO form, or empty.
+    case: str
+    retry: bool
     title: Sequence[str]  # The lines above the first turn.
+    page: str  # Within the class's folder.
+    file_key: str  # Rows with this key are replaced when it is coded again.
+    assessor_version: int
+    notes: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Summary(Figures, Source):
+    """The figures of one conversation."""
+
     sentence_counts: Mapping[str, int]
     agreement: Agreement | None
-    notes: Sequence[str]
+    corrected_turns: int
+
+
+class Record(NamedTuple):
+    """A conversation as the assessor coded it, before any correction."""
+
+    source: Source
+    utterances: Sequence[Utterance]
 
 
 class Failure(NamedTuple):
@@ -72,7 +112,7 @@ class Failure(NamedTuple):
 
 @dataclass(frozen=True)
 class Coded:
-    """`overall` pools every conversation. `agreements` are by file, for those with the user's own codes."""
+    """`overall` pools the conversations, but not retries. `agreements` are by file, for those with own codes."""
 
     utterances: Sequence[Utterance]
     summaries: Sequence[Summary]

@@ -19,11 +19,23 @@ class Turn:
 
 
 @dataclass(frozen=True)
+class Origin:
+    """What a file states about a conversation, beside its turns."""
+
+    student: str = ""
+    date: str = ""  # As written.
+    case: str = ""
+    retry: bool = False  # Whether the trainee went back to a turn after seeing the debrief.
+    practice: bool = False  # Whether it is a download from the practice page.
+
+
+@dataclass(frozen=True)
 class Conversation:
     turns: Sequence[Turn]
     id: str = ""  # Tells it from others in its file.
     notes: Sequence[str] = ()  # What the reader had to decide, for the user to check.
     title: Sequence[str] = ()  # The lines above the first turn.
+    origin: Origin = Origin()
 
 
 def joined(pieces: Sequence[Turn]) -> list[Turn]:

@@ -6,7 +6,7 @@ from rich.console import Console
 
 from empathometer import assessor
 from empathometer.report.terminal import listing, safe, table
-from empathometer.transcripts import wording
+from empathometer.transcripts import summaries, wording
 from empathometer.transcripts.coded import Coded, Figures
 
 _FIGURES = ("R", "Q", "input", "other", "harmful", "reflection share without other", "R:Q")
@@ -28,8 +28,8 @@ def show(coded: Coded, out: Console) -> None:
         (f"{each.conversation}: {each.student or each.helper}{marks(each.notes)}", *_cells(each))
         for each in coded.summaries
     ]
-    if len(rows) > 1:
-        rows.append((f"All {len(rows):,} together", *_cells(coded.overall)))
+    if (pooled := sum(map(summaries.is_pooled, coded.summaries))) > 1:
+        rows.append((f"All {pooled:,} together", *_cells(coded.overall)))
     summary = table(("conversation: helper", *_FIGURES), rows, figures=_FIGURES)
     summary.add_section()
     for name, group in wording.COUNSELLORS.items():

@@ -1,6 +1,6 @@
 """How the figures are written and explained, the same in the terminal and on the pages."""
 
-from empathometer.assessor import counsellors
+from empathometer.assessor import DETAILS, counsellors
 from empathometer.assessor.counsellors import Quartiles
 from empathometer.report.wording import number
 from empathometer.stats.intervals import Estimate
@@ -27,6 +27,14 @@ REFERENCE = (
 )
 EXPERTS_KAPPA = "AnnoMI's experts reach a kappa of 0.74 with each other."
 SCOPE = "These are counts of behaviour. They do not show that a client felt understood, and they certify nobody."
+RETRY = "A retry: the trainee went back to a turn after seeing the debrief, so it is left out of pooled figures."
+OUTDATED = "Another version of the assessor coded this, so it is not pooled. Code it again."
+
+
+def detail(name: str) -> str:
+    """With its code, as in "question: open"."""
+    code = DETAILS[name]
+    return code if name == code else f"{code}: {name.removesuffix('-question')}"
 
 
 def kept(count: int) -> str:
@@ -37,11 +45,19 @@ def kept(count: int) -> str:
 
 
 def helper(label: str, student: str) -> str:
-    return f"{student}, as {label}" if student and student != label else label
+    if student and label.casefold() in ("helper", student.casefold()):
+        return student
+    return f"{student}, as {label}" if student else label
 
 
 def estimate(figure: Estimate) -> str:
     return number(figure.value) + ("" if figure.low is None else f" ({number(figure.low)} to {number(figure.high)})")
+
+
+def percent(share: Estimate) -> str:
+    if share.value is None:
+        return ""
+    return f"{share.value:.0%}" + ("" if share.low is None else f" ({100 * share.low:.0f} to {share.high:.0%})")
 
 
 def quartiles(figure: Quartiles) -> str:

@@ -3,13 +3,14 @@
 import io
 import json
 from collections.abc import Iterable
+from dataclasses import replace
 from html.parser import HTMLParser
 from pathlib import Path
 from typing import Any
 
 from empathometer.errors import InputError
 from empathometer.sources import tables
-from empathometer.transcripts.conversation import Conversation, Turn, from_captions
+from empathometer.transcripts.conversation import Conversation, Origin, Turn, from_captions
 from empathometer.transcripts.readers import histories, table
 
 DEBRIEF_ID = "empathometer-transcript"
@@ -36,7 +37,9 @@ def read_debrief(path: Path) -> list[Conversation]:
     debrief = _parse(page.found, f"{path}, in its transcript")
     if not isinstance(debrief, dict) or debrief.get("format") != 1:
         raise InputError(f"{path} is a debrief in a format that this version cannot read. Upgrade empathometer.")
-    return _conversations(path, debrief.get("messages"))
+    student, date, case = (_first_value(debrief, [key]) for key in ("student", "date", "case"))
+    origin = Origin(student, date, case, retry=debrief.get("retry") is True, practice=True)
+    return [replace(conversation, origin=origin) for conversation in _conversations(path, debrief.get("messages"))]
 
 
 class _Debrief(HTMLParser):

@@ -10,7 +10,7 @@ from statistics import multimode
 from empathometer.errors import InputError
 from empathometer.sources import tables
 from empathometer.sources.tables import Row
-from empathometer.transcripts.conversation import Conversation, Turn
+from empathometer.transcripts.conversation import Conversation, Origin, Turn
 
 # The usual headings of each column, in order of preference.
 SPEAKER = ("speaker", "interlocutor", "speaker_name", "who", "name", "author", "sender", "from", "role", "participant")
@@ -20,6 +20,8 @@ CONVERSATION = (
     *("session", "session_id", "interview", "interview_id"),
 )
 _OWNER = ("student", "student_name", "student_id", "trainee", "trainee_name", "trainee_id", "file")
+_STUDENT = ("student", "student_name", "trainee", "trainee_name")
+_DATE = ("date", "session_date")
 _ROLE = ("role", "speaker_role")
 _OWN_CODE = ("own_code", "my_code", "code", "main_therapist_behaviour", "behaviour", "behavior", "miti_code", "label")
 _RATER_CODE = re.compile(r"(human|manual|hand|expert|rater|teacher|coder)_?\d*_code")
@@ -74,11 +76,16 @@ def from_rows(rows: Sequence[Row], offset: int = 0) -> list[Conversation]:
     # AnnoMI's full file repeats a turn for each expert who coded it. Their commonest code counts, or none in a tie.
     repeated = {"annotator_id", "utterance_id"} <= header
     groups: dict[str, dict[object, list[Row]]] = defaultdict(lambda: defaultdict(list))
+    origins: dict[str, Origin] = {}
+    student, date = column(_STUDENT), column(_DATE)
     for index, row in enumerate(rows):
         # People write these once, or merge their cells.
         current = {name: row.get(name) or above or row[name] for name, above in current.items()}
+        id = " ".join(current.values())
+        if id not in origins or not origins[id].date:
+            origins[id] = Origin(current.get(student, ""), row.cells.get(date, ""))
         if row.get(text) and not _NOT_SPEAKERS & {row.get(speaker).casefold(), row.get(role).casefold()}:
-            groups[" ".join(current.values())][row["utterance_id"] if repeated else index].append(row)
+            groups[id][row["utterance_id"] if repeated else index].append(row)
 
     def turn(copies: Sequence[Row]) -> Turn:
         row, (code, *tied) = copies[0], multimode(row.get(own_code) for row in copies)
@@ -87,4 +94,7 @@ def from_rows(rows: Sequence[Row], offset: int = 0) -> list[Conversation]:
     trained_on = {"mi_quality", "main_therapist_behaviour"} <= header
     warning = "This looks like AnnoMI, which the assessor was trained on: agreement with it is flattering."
     notes = [warning] if trained_on else []
-    return [Conversation([turn(copies) for copies in turns.values()], id, notes) for id, turns in groups.items()]
+    return [
+        Conversation([turn(copies) for copies in turns.values()], id, notes, origin=origins[id])
+        for id, turns in groups.items()
+    ]
