@@ -38,7 +38,7 @@ def test_json_is_alone_on_standard_output(scripted_assessor, write, cli):
 
 
 def test_a_bad_file_is_listed_and_the_rest_go_on(scripted_assessor, write, cli):
-    for name in ("ana.txt", "ben/ana.txt", ".hidden.txt", ".git/a.txt", "~$ana.docx", "video.mp4", "scan.pdf"):
+    for name in ("ana.txt", "ben/ana.txt", ".hidden.txt", ".git/a.txt", "~$ana.docx", "photo.jpg", "scan.pdf"):
         write(f"class/{name}", TALK)
     status, out, err = cli("code", "class", "class/ana.txt", "gone.txt")
     assert status == 1
@@ -49,7 +49,7 @@ def test_a_bad_file_is_listed_and_the_rest_go_on(scripted_assessor, write, cli):
         "All 2 together",
         "High-quality counsellors",
         "Low-quality",
-        "'video.mp4'",
+        "'photo.jpg'",
         assessor.CODING_ACCURACY,
     ):
         assert expected in " ".join(out.split())

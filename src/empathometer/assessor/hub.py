@@ -17,6 +17,7 @@ class Pretrained:
     revision: str
     megabytes: int
     checksums: Mapping[str, str]
+    needed_by: str = "The assessor"
 
     def fetch(self, name: str) -> Path:
         verbosity = logging.get_verbosity()
@@ -27,7 +28,7 @@ class Pretrained:
                 checksum = hashlib.file_digest(file, "sha256").hexdigest()
         except Exception as error:  # The hub's client raises many kinds, some from its HTTP library.
             raise InputError(
-                f"The assessor needs {self.repository} ({self.megabytes} MB), which could not be fetched from the "
+                f"{self.needed_by} needs {self.repository} ({self.megabytes} MB), which could not be fetched from the "
                 f"Hugging Face hub ({type(error).__name__}). Check the network, or set HF_HOME to a copy of a cache "
                 "that holds it."
             ) from error

@@ -15,7 +15,7 @@ def flags(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         metavar="PATH",
         help="transcripts, or folders of them: tables, plain text, Word, chat JSON, captions or practice debriefs; "
-        "also corrections saved from the pages",
+        "also recordings, and corrections saved from the pages",
     )
     add(
         "--helper",
@@ -26,6 +26,12 @@ def flags(parser: argparse.ArgumentParser) -> None:
     )
     add("--roster", metavar="FILE", help="the helpers' names: one a line, or a table with 'name' and maybe 'file'")
     add(
+        "--whisper",
+        default="small",
+        metavar="SIZE",
+        help="the model that transcribes recordings: tiny, base, small or turbo (default: small)",
+    )
+    add(
         "-o",
         "--out",
         default=DEFAULT_FOLDER,
@@ -34,12 +40,12 @@ def flags(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def command(paths: list[str], helper: list[str], roster: str | None, out: str, json: bool) -> bool:
+def command(paths: list[str], helper: list[str], roster: str | None, whisper: str, out: str, json: bool) -> bool:
     from empathometer import transcripts
     from empathometer.report.terminal import console, safe
     from empathometer.transcripts import outputs, terminal
 
-    coded = transcripts.code(paths, helper=helper, roster=roster, out=out)
+    coded = transcripts.code(paths, helper=helper, roster=roster, out=out, whisper=whisper)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     if json:

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from empathometer.errors import InputError
+from empathometer.errors import InputError, unknown
 from empathometer.report.terminal import console
 from empathometer.transcripts import class_table, files, names, outputs, run, speakers, terminal
 from empathometer.transcripts.coded import Coded
+from empathometer.transcripts.recordings import sizes
 
 if TYPE_CHECKING:
     import pandas
@@ -46,6 +47,7 @@ def code(
     helper: str | Iterable[str] = (),
     roster: File | None = None,
     out: File | None = None,
+    whisper: str = sizes.DEFAULT,
 ) -> CodedTranscripts:
     """Code each helper's turn in these files and folders as a reflection, a question, input or other.
 
@@ -54,18 +56,23 @@ def code(
     other files that were coded into it before are kept. Corrections saved from those pages may be among the paths,
     or be the only ones: the folder keeps them, and every figure but kappa uses them.
 
+    A recording is transcribed once, by the size of Whisper that `whisper` names, into a text file beside it.
+
     What cannot be read is listed in `failures`, and the rest go on. Raises InputError if nothing can be read.
     """
     named = [helper] if isinstance(helper, str) else list(helper)
     if not all(map(names.words, named)):
         raise InputError("A helper's name must have a letter or a digit in it.")
+    if whisper not in sizes.SIZES:
+        raise unknown("size of Whisper", whisper, sizes.SIZES)
     given = [_path(paths)] if isinstance(paths, str | os.PathLike) else list(map(_path, paths))
     roster = None if roster is None else _path(roster)
     folder = None if out is None else _path(out)
     if folder:
         outputs.read_earlier(folder)  # Fail before the slow part.
     known = speakers.Speakers(named, speakers.read_roster(roster) if roster else ())
-    return CodedTranscripts(**vars(run.run(files.find(given, roster), known, folder)))
+    found = files.transcribed(files.find(given, roster), whisper)
+    return CodedTranscripts(**vars(run.run(found, known, folder)))
 
 
 def _path(file: File) -> Path:

@@ -13,6 +13,7 @@ from empathometer.transcripts.coded import Failure, Record, Source, Utterance
 from empathometer.transcripts.conversation import Conversation, quoted
 from empathometer.transcripts.files import Found
 from empathometer.transcripts.readers import origins
+from empathometer.transcripts.recordings import roles
 from empathometer.transcripts.speakers import Speakers
 
 Exchange = tuple[str, str]  # The client's latest turn, and the helper's turn.
@@ -63,7 +64,7 @@ def code_files(found: Found, speakers: Speakers) -> Assessed:
         notes.append(f"Counted once, as copies of other downloads: {quoted(copies)}.")
     if found.skipped:
         notes.append(f"Skipped, as not transcripts: {quoted(path.name for path in found.skipped)}.")
-    return Assessed(list(placed.values()), failures, notes)
+    return Assessed(list(placed.values()), [*found.failures, *failures], [*notes, *found.notes])
 
 
 def _read(files: Mapping[str, Path], speakers: Speakers) -> tuple[dict[str, list[Transcript]], list[Failure]]:
@@ -78,7 +79,7 @@ def _read(files: Mapping[str, Path], speakers: Speakers) -> tuple[dict[str, list
         for conversation in conversations:
             which = f", conversation {conversation.id}" if len(conversations) > 1 and conversation.id else ""
             try:
-                helpers = speakers.helpers(path, conversation)
+                conversation, helpers = roles.with_helpers(path, conversation, speakers)
             except InputError as error:
                 failures.append(Failure(path, f"{path}{which}: {error}."))
                 continue

@@ -9,7 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from empathometer.errors import InputError
-from empathometer.transcripts import outputs, readers
+from empathometer.transcripts import outputs, readers, recordings
+from empathometer.transcripts.coded import Failure
+from empathometer.transcripts.conversation import quoted
+from empathometer.transcripts.recordings import copies, saved
 
 MAX_FILES = 10_000
 _IGNORED = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini")  # "~$" starts the lock of a file open in Office.
@@ -18,6 +21,8 @@ _IGNORED = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini")  # "~$" starts th
 class Found(NamedTuple):
     files: dict[str, Path]  # By the shortest name that tells them apart.
     skipped: list[Path]
+    notes: Sequence[str] = ()
+    failures: Sequence[Failure] = ()  # Recordings that could not be transcribed.
 
 
 def find(paths: Sequence[Path], roster: Path | None) -> Found:
@@ -27,7 +32,7 @@ def find(paths: Sequence[Path], roster: Path | None) -> Found:
     for given in paths:
         # Unlike Path's, these functions answer False where they cannot look. The reader then reports why.
         in_folder = os.path.isdir(given)  # noqa: PTH112
-        for path in _walk(given) if in_folder else [given]:
+        for path in map(saved.source_of, _walk(given) if in_folder else [given]):
             if in_folder and path.suffix.lower() not in readers.SUFFIXES + readers.UNREADABLE:
                 skipped.append(path)
             elif not (roster and realpath(path) == realpath(roster)):
@@ -38,8 +43,25 @@ def find(paths: Sequence[Path], roster: Path | None) -> Found:
     if not named:
         where = ", ".join(map(str, paths)) or "an empty list of paths"
         raise InputError(f"There are no transcripts in {where}. They end in {', '.join(readers.SUFFIXES)}.")
-    uses = Counter(name for name, _ in named.values())
-    return Found({name if uses[name] == 1 else path.as_posix(): path for name, path in named.values()}, skipped)
+    left_out = copies.among(path for _, path in named.values())
+    kept = [(name, path) for name, path in named.values() if path not in left_out]
+    listed = quoted(path.name for path in left_out)
+    notes = [f"Left out, as the same meeting as another file: {listed}. Name one alone to code it."] if listed else []
+    uses = Counter(name for name, _ in kept)
+    return Found({name if uses[name] == 1 else path.as_posix(): path for name, path in kept}, skipped, notes)
+
+
+def transcribed(found: Found, size: str) -> Found:
+    """Give each recording a transcript, or else move it to the failures."""
+    files, failures = {}, []
+    for name, path in found.files.items():
+        try:
+            if saved.is_recording(path):
+                recordings.ensure_transcript(path, size)
+            files[name] = path
+        except InputError as error:
+            failures.append(Failure(path, str(error)))
+    return found._replace(files=files, failures=failures)
 
 
 def _walk(folder: Path) -> Iterator[Path]:

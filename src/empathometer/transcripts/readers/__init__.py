@@ -9,12 +9,14 @@ from empathometer.sources import tables
 from empathometer.transcripts.conversation import Conversation, Turn
 from empathometer.transcripts.readers import captions, chat, labels, script, table, word
 from empathometer.transcripts.readers.lines import IsSpeaker, tidy
+from empathometer.transcripts.recordings import saved
 
 MAX_TURNS = tables.MAX_ROWS
 MAX_CHARACTERS = 100_000  # In a turn: some two hours of unbroken speech.
 MAX_TITLE_LINES = 12
 SUFFIXES = [".csv", ".tsv", ".xlsx", ".txt", ".md", ".docx", ".json", ".jsonl", ".ndjson", ".vtt", ".srt"]
 SUFFIXES += [".html", ".htm"]  # Only the debriefs that `empathometer practice` saves.
+SUFFIXES += saved.SUFFIXES
 # These may well hold a transcript, so in a folder they are reported rather than skipped.
 UNREADABLE = [".doc", ".docm", ".odt", ".rtf", ".pages", ".pdf", ".xls", ".ods", ".numbers", ".zip"]
 
@@ -57,6 +59,8 @@ def _read(path: Path, is_speaker: IsSpeaker) -> list[Conversation]:
             return chat.read_debrief(path)
         case ".vtt" | ".srt":
             return captions.read(path, is_speaker)
+        case suffix if suffix in saved.SUFFIXES:
+            return [saved.read(path, is_speaker)]
         case ".zip":
             raise InputError(f"{path} is an archive. Unpack it, and name the folder.")
         case other:
