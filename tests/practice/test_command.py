@@ -82,7 +82,7 @@ def test_a_model_drafts_lines_that_the_page_can_read(cli, serve, tmp_path):
     (tmp_path / "cases.csv").write_text(CASES, encoding="utf-8")
     service = serve(drafts)
     assert cli("draft-lines", "cases.csv", "-m", service.model)[0] == 0 and len(service.calls) == 57
-    assert read_cases("cases.csv", "lines.csv")[0].lines == (
+    assert read_cases("cases.csv", "drafted-lines.csv")[0].lines == (
         Line("To Hull.", "answer", "untold", ("Where to?",)),
         Line("Badly.", "sleep", "untold"),
         Line("A dealer.", "answer", "told", ("Who bought it?",)),

@@ -38,7 +38,7 @@ def test_json_is_alone_on_standard_output(scripted_assessor, write, cli):
 
 
 def test_a_bad_file_is_listed_and_the_rest_go_on(scripted_assessor, write, cli):
-    for name in ("ana.txt", "ben/ana.txt", ".hidden.txt", ".git/a.txt", "~$ana.docx", "video.mp4", "scan.pdf"):
+    for name in ("ana.txt", "ben/ana.txt", ".hidden.txt", ".git/a.txt", "~$ana.docx", "photo.jpg", "scan.pdf"):
         write(f"class/{name}", TALK)
     status, out, err = cli("code", "class", "class/ana.txt", "gone.txt")
     assert status == 1
@@ -49,7 +49,7 @@ def test_a_bad_file_is_listed_and_the_rest_go_on(scripted_assessor, write, cli):
         "All 2 together",
         "High-quality counsellors",
         "Low-quality",
-        "'video.mp4'",
+        "'photo.jpg'",
         assessor.CODING_ACCURACY,
     ):
         assert expected in " ".join(out.split())
@@ -117,9 +117,9 @@ def test_the_pages_in_a_browser(scripted_assessor, write, cli):
     cli("code", "class")
     with chromium() as browser, watched(browser, width=360) as page:
         page.goto((OUT / "index.html").resolve().as_uri())
-        page.get_by_role("link", name="a.csv").click()
+        page.get_by_role("link", name="a.csv").first.click()
         assert page.locator("#turn-1 .said").inner_text() == markup
-        assert page.locator("#turn-2 .tag").all_inner_texts() == ["reflection", "reflection", "question: open"]
+        assert page.locator("#turn-2 :checked").all_text_contents() == ["reflection", "reflection", "question: open"]
         assert "your code: question (differs)" in page.locator("#turn-2").inner_text()
         dots = page.locator(".beside").first.locator("circle")
         track = page.locator(".strip").first.bounding_box()["width"]

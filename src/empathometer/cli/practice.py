@@ -10,6 +10,7 @@ from empathometer.errors import InputError, Stopped
 
 PORT = 8642
 FOLDER = "~/empathometer-practice"
+DRAFT = "drafted-lines.csv"
 
 
 def flags(parser: argparse.ArgumentParser) -> None:
@@ -71,12 +72,12 @@ def command(
 
 def draft_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("cases", metavar="CASES", help="a table of your own cases")
+    add("table", metavar="CASES", help="a table of your own cases")
     add("-m", "--model", required=True, metavar="MODEL", help="the model that drafts them, in 57 requests a case")
-    add("-o", "--out", default="lines.csv", metavar="FILE", help="a new CSV file to write (default: lines.csv)")
+    add("-o", "--out", default=DRAFT, metavar="FILE", help=f"a new CSV file to write (default: {DRAFT})")
 
 
-def draft_command(*, cases: str, model: str, out: str) -> bool:
+def draft_command(*, table: str, model: str, out: str) -> bool:
     from empathometer.dialogue.cases import read_cases
     from empathometer.models import open_model
     from empathometer.practice.cast import Cast
@@ -84,7 +85,7 @@ def draft_command(*, cases: str, model: str, out: str) -> bool:
     from empathometer.report.data import write_rows
     from empathometer.report.terminal import safe
 
-    chosen, drafter = read_cases(cases), open_model(model)
+    chosen, drafter = read_cases(table), open_model(model)
     drafter.check()
     try:
         file = Path(out).expanduser().open("x", newline="", encoding="utf-8-sig")

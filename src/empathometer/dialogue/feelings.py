@@ -26,8 +26,8 @@ EVERYDAY_WORDS = {
         on_autopilot behind_glass dead_inside disconnected frozen""",
     "pride": r"""chuffed accomplish\w+ triumph\w* pleased_with_yourself (?:walk|stand)ing_(?:\w+_){0,2}tall(?:er)?
         sense_of_achievement vindicat\w+""",
-    "relief": r"""weight_(?:\w+_){0,2}(?:off|lifted) load_off breathe_(?:again|out|easy|easily) can_(?:finally_)?breathe unburdened lighter
-        at_peace at_ease reprieve""",
+    "relief": r"""weight_(?:\w+_){0,2}(?:off|lifted) load_off breathe_(?:again|out|easy|easily)
+        can_(?:finally_)?breathe unburdened lighter at_peace at_ease reprieve""",
     "sadness": r"""heartbr\w+ heartache griev\w+ grief mourn\w* bereft sorrow\w* unhappy miserable gutted devastat\w+
         tearful depress\w+ miss(?:ing)?_(?:him|her|them) break\w*_your_heart (?:deep|huge|real|great|such_a)_loss
         down_in_the_dumps feel\w*_(?:\w+_)?(?:low|blue)""",

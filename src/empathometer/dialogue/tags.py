@@ -18,7 +18,7 @@ NEAR = 0.27  # The same, for one that is also nearest to the right emotion, or t
 ON_TOPIC = 0.3  # The same, to anything that the seeker has said.
 STOCK = 0.2  # The specificity under which a turn would fit anyone.
 WARM, PARTICULAR = 55, 0.4  # The empathy and specificity of a perceptive turn.
-COLD = 30  # The empathy under which a turn that confronts shows no understanding.
+COLD = 30  # The empathy under which a turn is cold, whatever its form.
 LIST = 3  # So many emotions in one turn are a list.
 REFLECTING = ("reflection", "validation")
 PATIENCE = re.compile(
@@ -94,7 +94,7 @@ def from_assessor(coded: Coded, context: Context) -> Tags:
     elif emotions and emotions.isdisjoint({context.state.emotion, context.other_emotion}):
         found = _without_understanding(found) | {"misread": guesses[0].text}
     challenges = [each for each in coded.sentences if each.detail == "confrontation" and each not in guesses]
-    if challenges and (coded.empathy or 0) < COLD:
+    if challenges and _is_cold(coded):
         found["challenge"] = challenges[0].text
     return found | harms(coded)
 
@@ -112,7 +112,7 @@ def with_judges(judged: Tags, assessed: Tags) -> Tags:
 def settled(found: Tags) -> Tags:
     """The tags that count. To name a feeling while sneering or gushing shows no understanding."""
     if any(tag in found for tag in (*trust.HARMFUL, "flattery", "challenge")):
-        kept = {tag for tag in found if trust.POINTS[tag] < 0 or tag in ("flattery", "challenge")}
+        kept = {tag for tag in found if trust.POINTS[tag] < 0 or tag == "flattery"}
         if not kept.isdisjoint(trust.HARMFUL):
             kept.discard("challenge")
     elif "accurate" in found:
@@ -166,7 +166,11 @@ def _reflection_tag(sentence: Sentence, turn: Coded, context: Context) -> str:
     close = thought >= (NEAR if own >= max(others) else CLOSE)
     perceptive = (turn.empathy or 0) >= WARM and (turn.specificity or 0) >= PARTICULAR
     caught_it = (close or perceptive) and not named and _own_words(sentence) > 1
-    return "accurate" if context.state.emotion in named or caught_it else "reflection"
+    return "accurate" if (context.state.emotion in named or caught_it) and not _is_cold(turn) else "reflection"
+
+
+def _is_cold(turn: Coded) -> bool:
+    return (turn.empathy or 0) < COLD
 
 
 def _is_particular(sentence: Sentence, turn: Coded) -> bool:
