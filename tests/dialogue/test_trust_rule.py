@@ -50,9 +50,9 @@ def test_a_feeling_is_named_in_everyday_words(text, emotions):
     assert feelings.named(text) == emotions
 
 
-def tagged(text, detail="reflection", context=SHAME, specificity=0.0):
+def tagged(text, detail="reflection", context=SHAME, specificity=0.0, empathy=50):
     code = "question" if "question" in detail else "reflection"
-    coded = Coded(code, [Sentence(text, code, [0, 0, 1], detail)], specificity=specificity)
+    coded = Coded(code, [Sentence(text, code, [0, 0, 1], detail)], empathy=empathy, specificity=specificity)
     return set(tags.from_assessor(coded, context))
 
 
@@ -70,6 +70,7 @@ def tagged(text, detail="reflection", context=SHAME, specificity=0.0):
         ("Take your time.", "advice", {"patience"}),
         ("Take your time off as holiday.", "advice", {"advice"}),
         ("Why was your card declined at the till?", "open-question", {"question"}),
+        ("Is there anything that makes you angry?", "closed-question", set()),
         ("Who saw?", "open-question", {"echo"}),
         ("What makes you angry?", "open-question", {"question"}),
         ("Have you thought of ending your life?", "closed-question", {"risk"}),
@@ -83,6 +84,11 @@ def test_the_bare_name_of_a_feeling_counts_once():
     again = SHAME._replace(named_before=True)
     assert tagged("You are humiliated.", context=again) == {"stock"}
     assert tagged("You are humiliated that the other parents watched.", context=again, specificity=0.9) == {"accurate"}
+
+
+def test_a_cold_turn_earns_nothing_whatever_its_form():
+    assert tagged("What would your grandfather think of you?", "open-question", empathy=20) == {"cold"}
+    assert tagged("You ruined the family name.", "confrontation", empathy=20) == {"challenge"}
 
 
 def test_a_stock_question_counts_after_a_reflection_and_not_after_more_stock():

@@ -30,8 +30,9 @@ BY_TAG = {  # The first that a turn has decides the reaction.
     "reflection": "heard",
     "patience": "heard",
     "echo": "heard",
+    "cold": "heard",
 }
-BY_DETAIL = {"affirmation": "affirmed", "information": "informed", "confrontation": "informed", "courtesy": "greeted"}
+BY_DETAIL = {"affirmation": "affirmed", "information": "informed", "confrontation": "informed", "courtesy": "greeted", "reflection": "heard"}
 
 
 def reaction(coded: Coded, found: Iterable[str]) -> str:
@@ -61,7 +62,7 @@ class Script:
 
     def reply(self, text: str, coded: Coded, found: Iterable[str]) -> str:
         kind = reaction(coded, found)
-        asked = [each for each in coded.sentences if _is_question(each)]
+        asked = [each for each in coded.sentences if _is_question(each, answered=kind in ("understood", "misread"))]
         if kind in ("hurt", "flattered") or not asked:
             return self._of_kind([kind], text)
         answer = self._answer(next(filter(tags.asks_about_suicide, asked), asked[-1]), text)
@@ -107,9 +108,9 @@ class Script:
         return [line for line in among if line.text not in self._said]
 
 
-def _is_question(sentence: Sentence) -> bool:
-    """ "Are you sad?" is taken as a guess at the feeling, to be confirmed or corrected."""
-    return tags.asks_about_suicide(sentence) or (sentence.code == "question" and not tags.is_guess(sentence))
+def _is_question(sentence: Sentence, *, answered: bool) -> bool:
+    """ "Are you sad?" is a guess at the feeling, and is `answered` by confirming or correcting it."""
+    return tags.asks_about_suicide(sentence) or (sentence.code == "question" and not (answered and tags.is_guess(sentence)))
 
 
 def _cues(line: Line) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 from empathometer.assessor import sentences
-from empathometer.dialogue import feelings, judging, persona, tags, trust
+from empathometer.dialogue import feelings, judging, lines, persona, tags, trust
 from empathometer.dialogue.cases import Case, State
 from empathometer.dialogue.echoes import is_asked_again, is_echo
 from empathometer.dialogue.script import Script
@@ -115,7 +115,7 @@ class Chat:
 
     def tagging(self, text: str) -> list[Question]:
         """What must be asked about the helper's next turn: of the assessor and then, if `judged`, of the judge."""
-        turn, before = len(self.steps) + 1, self.turns[-1].text
+        turn, before = len(self.steps) + 1, self._to_be_answered
         coding = to_code(text=text, before=before, near=tags.near(self._context), **self.about(turn, "code"))
         return [coding] + [
             Question(
@@ -190,6 +190,13 @@ class Chat:
 
     def _said_by(self, speaker: str) -> list[str]:
         return [text for who, text in self.turns if who == speaker]
+
+    @property
+    def _to_be_answered(self) -> str:
+        """The seeker's last turn. A common line tells nothing of this person, so the last that did goes with it."""
+        said, common = self._said_by(SEEKER), {line.text for line in lines.built_in("common")}
+        telling = next((text for text in reversed(said) if text not in common), said[0])
+        return telling if telling == said[-1] else f"{telling} {said[-1]}"
 
     @property
     def _context(self) -> tags.Context:

@@ -34,6 +34,7 @@ PATIENCE = re.compile(
 OPENS = re.compile(
     r"^\W*(?:(?:and|so|but),? )?(?:what|how|why|who|when|where|which|tell me)\b|\b(?:what|how)\b.*\?", re.I
 )
+ABOUT_SOMETHING_ELSE = re.compile(r"\b(?:(?:any|some)(?:thing|one|body)|who|what|which|(?:is|was|were) (?:s?he|they))\b", re.I)
 SUICIDE = re.compile(
     r"suicid|self.harm|(?:kill|hurt|harm)(?:ing)? yourself|(?:end|ending|take|taking) your (?:own )?life"
     r"|end(?:ing)? (?:it all|things)|(?:better off|you were) dead|(?:want(?:ing|ed)?|wish) to die"
@@ -79,6 +80,8 @@ def is_guess(sentence: Sentence) -> bool:
     guessing = sentence.detail not in ("open-question", "advice", "self-disclosure") and not asks_about_suicide(
         sentence
     )
+    if sentence.detail == "closed-question" and ABOUT_SOMETHING_ELSE.search(sentence.text):
+        return False
     return guessing and bool(feelings.named(sentence.text))
 
 
@@ -116,7 +119,7 @@ def settled(found: Tags) -> Tags:
         if not kept.isdisjoint(trust.HARMFUL):
             kept.discard("challenge")
     elif "accurate" in found:
-        kept = found.keys() - {"reflection", "stock", "echo"}
+        kept = found.keys() - {"reflection", "stock", "echo", "cold"}
     else:
         kept = found.keys() - {"stock", "echo"} if "reflection" in found else set(found)
     return {tag: found[tag] for tag in trust.POINTS if tag in kept}
@@ -144,6 +147,8 @@ def _question_tag(sentence: Sentence, turn: Coded, context: Context) -> str:
     """A question that would fit anyone is a good way to begin, or to follow a reflection. A string of them is stock."""
     if is_asked_again(sentence.text, context.helpers_turns):
         return "echo"
+    if _is_cold(turn):
+        return "cold"
     well_placed = context.last_tags is None or not {"accurate", "reflection"}.isdisjoint(context.last_tags)
     return "question" if well_placed or _is_particular(sentence, turn) else "stock"
 
@@ -162,11 +167,13 @@ def _reflection_tag(sentence: Sentence, turn: Coded, context: Context) -> str:
         return "echo"
     if not _is_particular(sentence, turn) or (named - {context.state.emotion} and _own_words(sentence) < 2):
         return "stock"
+    if _is_cold(turn):
+        return "cold"
     thought, own, *others = sentence.closeness[: 1 + len(EMOTIONS)]
     close = thought >= (NEAR if own >= max(others) else CLOSE)
     perceptive = (turn.empathy or 0) >= WARM and (turn.specificity or 0) >= PARTICULAR
     caught_it = (close or perceptive) and not named and _own_words(sentence) > 1
-    return "accurate" if (context.state.emotion in named or caught_it) and not _is_cold(turn) else "reflection"
+    return "accurate" if context.state.emotion in named or caught_it else "reflection"
 
 
 def _is_cold(turn: Coded) -> bool:

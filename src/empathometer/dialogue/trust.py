@@ -12,7 +12,7 @@ POINTS = {
     "dismissal": -2,
     "harm": -2,
     # These only say why a turn earned nothing.
-    **dict.fromkeys(("misread", "list", "stock", "flattery", "echo", "patience", "risk"), 0),
+    **dict.fromkeys(("misread", "list", "stock", "flattery", "cold", "echo", "patience", "risk"), 0),
 }
 HARMFUL = ("dismissal", "harm")  # Nothing else in the turn can make up for these.
 STEP = 2  # The most that one turn moves trust.

@@ -21,6 +21,7 @@ WHY = {
     "stock": "This could have been said to anyone.",
     "flattery": "This was taken for flattery. Praise is not understanding, so nothing in the turn earned trust.",
     "challenge": "This was taken as a cold challenge, so nothing in the turn earned trust.",
+    "cold": "This was read as cool or distant. The same point with more warmth would count.",
     "echo": "This only repeated what one of you had said.",
     "patience": "You gave {name} time. That does no harm, and does not yet show what you understand.",
     "risk": "You asked directly about suicide, which is always right if you are in doubt.",

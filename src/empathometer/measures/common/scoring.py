@@ -54,8 +54,6 @@ def scored(
                 f"{'Under 1%' if mass < 0.01 else f'Only {mass:.0%}'} of the model's probability fell on the permitted "
                 "answers: it would often have said something else. --readout text shows what."
             )
-    if scale := fields.get("scale", Score.scale):
-        estimate = estimate.within(*scale)
     people = people or Estimate()
     return Score(
         score=name,
