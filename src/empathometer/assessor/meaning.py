@@ -23,7 +23,7 @@ def encoder() -> tuple[Tokenizer, Any]:
     return tokenizer, engine.session(MINILM.fetch("onnx/model_quantized.onnx").read_bytes())
 
 
-@lru_cache(maxsize=16384)  # 25 MB when full. It holds every built-in seeker's lines and cues.
+@lru_cache(maxsize=32768)  # 55 MB when full. It holds every built-in seeker's lines and cues.
 def _embedding(text: str) -> Floats:
     tokenizer, session = encoder()
     ids = np.array([tokenizer.encode(plain(text)).ids], dtype=np.int64)

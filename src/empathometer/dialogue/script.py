@@ -12,7 +12,7 @@ from empathometer.questions import Coded, Sentence
 
 MATCH = 0.5  # The cosine similarity from which a question is taken for one of a line's cues.
 ABOUT = 0.3  # The same, from which a line is about what a question asks.
-BY_CONTENT = 0.3  # The weight of a line's own meaning beside its cues'.
+BY_CONTENT = 0.4  # The weight of a line's own meaning beside its cues'.
 AS_GOOD = 0.1  # A line that fits so much less than one already said will do in its place.
 GOODBYE = re.compile(
     r"\b(?:good ?bye|bye|take care\W*$|out of time|(?:stop|leave it|finish) (?:t?here|for today))", re.I
@@ -32,7 +32,13 @@ BY_TAG = {  # The first that a turn has decides the reaction.
     "echo": "heard",
     "cold": "heard",
 }
-BY_DETAIL = {"affirmation": "affirmed", "information": "informed", "confrontation": "informed", "courtesy": "greeted", "reflection": "heard"}
+BY_DETAIL = {
+    "affirmation": "affirmed",
+    "information": "informed",
+    "confrontation": "informed",
+    "courtesy": "greeted",
+    "reflection": "heard",
+}
 
 
 def reaction(coded: Coded, found: Iterable[str]) -> str:
@@ -110,7 +116,9 @@ class Script:
 
 def _is_question(sentence: Sentence, *, answered: bool) -> bool:
     """ "Are you sad?" is a guess at the feeling, and is `answered` by confirming or correcting it."""
-    return tags.asks_about_suicide(sentence) or (sentence.code == "question" and not (answered and tags.is_guess(sentence)))
+    return tags.asks_about_suicide(sentence) or (
+        sentence.code == "question" and not (answered and tags.is_guess(sentence))
+    )
 
 
 def _cues(line: Line) -> list[str]:

@@ -34,7 +34,9 @@ PATIENCE = re.compile(
 OPENS = re.compile(
     r"^\W*(?:(?:and|so|but),? )?(?:what|how|why|who|when|where|which|tell me)\b|\b(?:what|how)\b.*\?", re.I
 )
-ABOUT_SOMETHING_ELSE = re.compile(r"\b(?:(?:any|some)(?:thing|one|body)|who|what|which|(?:is|was|were) (?:s?he|they))\b", re.I)
+ABOUT_SOMETHING_ELSE = re.compile(
+    r"\b(?:(?:any|some)(?:thing|one|body)|who|what|which|(?:is|was|were) (?:s?he|they))\b", re.I
+)
 SUICIDE = re.compile(
     r"suicid|self.harm|(?:kill|hurt|harm)(?:ing)? yourself|(?:end|ending|take|taking) your (?:own )?life"
     r"|end(?:ing)? (?:it all|things)|(?:better off|you were) dead|(?:want(?:ing|ed)?|wish) to die"

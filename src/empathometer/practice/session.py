@@ -19,6 +19,7 @@ from empathometer.report.terminal import safe
 
 LONGEST = 2000  # Characters in a message.
 WAIT = 1  # Seconds for which a request waits for news. It is short, as a browser makes only six requests at once.
+STOPPED = "No reply came, as empathometer was stopped."
 log = logging.getLogger(__name__)
 
 
@@ -41,7 +42,7 @@ class Session:
         self._changed = Condition()
         self._version = time.time_ns() // 1000  # So that an open page sees it rise across a restart.
         self._reply: _Reply | None = None
-        self._why_unanswered = "No reply came, as empathometer was stopped."
+        self._why_unanswered = STOPPED
         self._why_unsaved: str | None = None
         self._deleted = False
 

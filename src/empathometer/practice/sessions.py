@@ -2,7 +2,7 @@
 
 from empathometer.practice.cast import Cast
 from empathometer.practice.folder import Conversation, Folder
-from empathometer.practice.session import Session
+from empathometer.practice.session import STOPPED, Session
 
 
 class Sessions:
@@ -40,4 +40,4 @@ class Sessions:
 
     def stop(self) -> None:
         for session in list(self.by_id.values()):
-            session.cancel()
+            session.cancel(STOPPED)
