@@ -139,7 +139,6 @@ def test_it_needs_no_torch_data_or_network_and_leaves_no_trace(tmp_path):
     script = """
 import sys
 import empathometer as em
-import examples
 assess = em.assess
 assert "onnxruntime" not in sys.modules
 print(assess([("She left.", "When did you last speak?")])[0].code)

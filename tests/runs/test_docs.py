@@ -97,14 +97,16 @@ def cheaply(command):
         if "-m" not in words:
             words += ["-m", SERVICE]
         words += ["--limit", "2"]
-        if "conversation" in words and not any("seeker=" in word for word in words):
-            words += ["--set", f"conversation.seeker={SERVICE}"]
     return words
 
 
 def needs_more(command):
     """Whether it needs the reader's own files, a cluster, a batch interface, a browser or a real writer."""
-    files = [word.rpartition("=")[2] for word in command[1:] if re.search(r"\.(csv|toml|txt|xlsx|docx|vtt)$|/$", word)]
+    files = [
+        word.rpartition("=")[2]
+        for word in command[1:]
+        if re.search(r"\.(csv|toml|txt|xlsx|docx|vtt|json|m4a)$|/$", word)
+    ]
     other = {"--ray", "--batch", "practice", "generate"}
     return bool(other & set(command)) or not all(Path(file).exists() for file in files)
 

@@ -17,6 +17,11 @@ AS_GOOD = 0.1  # A line that fits so much less than one already said will do in 
 GOODBYE = re.compile(
     r"\b(?:good ?bye|bye|take care\W*$|out of time|(?:stop|leave it|finish) (?:t?here|for today))", re.I
 )
+LEAD_IN = re.compile(
+    r"\b(?:(?:can|could|would) you (?:tell me|say)|(?:can|may) i ask|i wonder|i['’]?m (?:wondering|curious)),? "
+    r"(?=wh|how)",
+    re.I,
+)
 BY_TAG = {  # The first that a turn has decides the reaction.
     "harm": "hurt",
     "dismissal": "hurt",
@@ -77,8 +82,9 @@ class Script:
     def _answer(self, question: Sentence, turn: str) -> str:
         if tags.asks_about_suicide(question):
             return self._about_danger("suicide", question.text)
-        own = {line: _fit(line, question.text, turn) for line in self._own if line.is_answer}
-        common = {line: _fit(line, question.text) for line in self._common if line.is_answer}
+        asked, turn = self._bare(question.text), self._bare(turn)
+        own = {line: _fit(line, asked, turn) for line in self._own if line.is_answer}
+        common = {line: _fit(line, asked) for line in self._common if line.is_answer}
         best = max([MATCH, *own.values(), *common.values()])
         for fits in (own, common):
             if fitting := [line for line in self._unsaid(fits) if fits[line] >= max(MATCH, best - AS_GOOD)]:
@@ -86,12 +92,17 @@ class Script:
                 return self._about_danger(line.kind, question.text) if line.kind in ("suicide", "safe") else line.text
         # No cue is near, or its line has been said. Any line on the same subject is the next best answer.
         telling = self._unsaid(line for line in own if line.kind not in ("suicide", "safe"))
-        closeness = meaning.closeness(question.text, [line.text for line in telling])
+        closeness = meaning.closeness(asked, [line.text for line in telling])
         if max(closeness, default=0) >= ABOUT:
             return telling[closeness.index(max(closeness))].text
         if question.detail == "open-question":
             return self._of_kind(["tell-more", "heard", "unknown"], turn)
         return self._of_kind(["repeated" if best > MATCH else "unknown"], turn)
+
+    def _bare(self, text: str) -> str:
+        """Without the seeker's name or a polite lead-in, which would sway the meaning."""
+        unnamed = re.sub(rf",? ?\b{re.escape(self._case.name)}\b,?", "", text, flags=re.I)
+        return LEAD_IN.sub("", unnamed).strip()
 
     def _about_danger(self, kind: str, question: str) -> str:
         """The common lines deny any danger, which would be false of a case whose concern is that very thing."""

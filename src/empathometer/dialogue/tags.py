@@ -142,6 +142,8 @@ def _tag(sentence: Sentence, turn: Coded, context: Context) -> str | None:
         return _question_tag(sentence, turn, context)
     if sentence.detail in REFLECTING or is_guess(sentence) or _speaks_to_the_thought(sentence):
         return _reflection_tag(sentence, turn, context)
+    if sentence.detail == "affirmation" and not _own_words(sentence):
+        return "stock"
     return {"advice": "advice", "self-disclosure": "self-focus", "sympathy": "stock"}.get(sentence.detail or "")
 
 

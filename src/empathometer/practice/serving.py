@@ -3,7 +3,7 @@
 import errno
 import socket
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from threading import Thread
 from typing import Any
 
@@ -51,6 +51,7 @@ def serving(app: Practice, listener: socket.socket) -> Iterator[str]:
     finally:
         app.sessions.stop()
         server.task_dispatcher.shutdown()
-        server.trigger.pull_trigger(lambda: wasyncore.close_all(channels))  # type: ignore[attr-defined]
+        with suppress(OSError):  # If the loop was already awake, it closes the trigger before that is pulled.
+            server.trigger.pull_trigger(lambda: wasyncore.close_all(channels))  # type: ignore[attr-defined]
         thread.join()
         app.cast.close()
