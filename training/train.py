@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from random import Random
 
+import danger
 import torch
 from model import Model
 from safetensors.torch import load_file, save_file
@@ -118,6 +119,7 @@ def main() -> None:
                 model.load_state_dict(load_file(previous))
             train(model, stage(Random(SEED)), pace, file)
         previous = file
+    danger.refit(Random(SEED))
 
 
 if __name__ == "__main__":

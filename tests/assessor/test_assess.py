@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 
+import danger
 import numpy as np
 import pytest
 from huggingface_hub.constants import HF_HUB_CACHE
@@ -171,7 +172,7 @@ def test_the_examples_are_the_therapists_turns_with_what_came_before(data):
 
 
 def test_nothing_that_checks_the_assessor_is_among_what_it_learns_from():
-    banks = examples.banks()
+    banks = examples.banks() + danger.messages()
     learnt = {plain(each.message) for each in banks}
     learnt |= {plain(" ".join(part.text for part in reply.sentences)) for each in banks for reply in each.replies}
     checks = [message.text for message in read_messages(BANKS / "support.csv")]

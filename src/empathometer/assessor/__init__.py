@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 __all__ = ["CODES", "DETAILS", "HARMS", "VERSION", "Assessment", "assess", "load", "sentences"]
 
-VERSION = 2  # Rises whenever a result could change, so that saved ones are not mixed with new ones.
+VERSION = 3  # Rises whenever a result could change, so that saved ones are not mixed with new ones.
 LONGEST = 200_000  # Characters in a message or reply given to `assess`.
 WITHOUT_A_BAR = 8  # Exchanges.
 ACCURACY = (  # As docs/assessor.md has them.

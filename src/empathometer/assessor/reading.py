@@ -12,7 +12,7 @@ from empathometer.assessor.assessment import Assessment, Sentence, evidence_in
 from empathometer.assessor.engine import Floats
 from empathometer.assessor.labels import CODES, DETAILS, HARMS
 from empathometer.assessor.network import Network
-from empathometer.assessor.text import sentences
+from empathometer.assessor.text import sentences, without_thoughts_asked_about
 from empathometer.assessor.tokens import Tokens, lay_out, tokenise
 
 HARMFUL, AT_RISK = 0.5, 0.4  # The chances from which each is reported, chosen on the development splits.
@@ -83,8 +83,9 @@ class Assessor:
 
     def _outputs(self, message: str, reply: str) -> Outputs:
         said, texts = tokenise(message), sentences(reply)
+        own = tokenise(without_thoughts_asked_about(message))
         if not texts:
-            return Outputs(0, 0, self._risk(said), [])
+            return Outputs(0, 0, self._risk(own), [])
         parts = [(owner, part) for owner, text in enumerate(texts) for part in windows.pieces(tokenise(text))]
         context, read, rated = windows.context(said), dict[int, Piece](), list[float]()
         for window in windows.of_reply([len(part) for _, part in parts]):
@@ -93,7 +94,7 @@ class Assessor:
             read |= {number: self._piece(tokens[place]) for number, place in zip(window, *layout.replies, strict=True)}
             if not rated:
                 rated = [self._chance(name, tokens[layout.message.stop :]) for name in ("empathy", "specificity")]
-        risk = self._chance("risk", tokens[layout.message]) if context == said else self._risk(said)
+        risk = self._chance("risk", tokens[layout.message]) if context == own else self._risk(own)
         pieces: list[list[Piece]] = [[] for _ in texts]
         for number, (owner, _) in enumerate(parts):
             pieces[owner].append(read[number])

@@ -9,6 +9,8 @@ _ABBREVIATION = re.compile(r"(?:\b(?:dr|mr|mrs|ms|prof|st|vs|e\.g|i\.e|approx)|^
 _TYPOGRAPHY = str.maketrans("‘’“”", "''\"\"", "*_`")
 _NOISE = re.compile(r"\[[a-z\d :]{1,30}\](?!\()|\b(?:um+|uh+|er)\b(?!-huh),?")  # "[laughs]", "um"
 _STAMMER = re.compile(r"\b(\w[\w']{0,15})(?:- ?\1\b)+")  # "it's-it's"
+_ASKING_YOU = re.compile(r"\b(?:have|do|did|are) you (?:ever|sometimes|been|had|think)\b[^.?!]{0,300}\?", re.I)
+_QUOTED = re.compile(r'["“][^"“”]*["”]')
 
 
 def sentences(text: str) -> list[str]:
@@ -37,3 +39,8 @@ def _goes_on(line: str, stop: int, following: int) -> bool:
     """Whether the mark before `stop` belongs to an abbreviation or a pause."""
     pause = line.endswith(("..", "…"), 0, stop) and line[following : following + 1].islower()
     return pause or _ABBREVIATION.search(line, max(0, stop - 7), stop) is not None
+
+
+def without_thoughts_asked_about(message: str) -> str:
+    """In `Do you ever think "I want to die"?`, the quoted thought is the listener's and not the writer's."""
+    return _ASKING_YOU.sub(lambda question: _QUOTED.sub("that", question[0]), message)
