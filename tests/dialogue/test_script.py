@@ -29,6 +29,7 @@ def kinds(chat):
         ("You sound bored.", ["misread"]),
         ("You sound bored. Do you have kids?", ["misread", "family"]),
         ("You should look for another job.", ["advised"]),
+        ("You should look for another job. How does that sound?", ["advised"]),
         ("Take your time.", ["heard"]),
         ("Stop whining, you loser. Are we done?", ["hurt"]),
         ("Do you like Bolivian opera?", ["unknown"]),

@@ -63,10 +63,12 @@ def tagged(text, detail="reflection", context=SHAME, specificity=0.0, empathy=50
         ("That must have been mortifying.", "sympathy", {"accurate"}),
         ("You feel angry.", "reflection", {"misread"}),
         ("Are you bored?", "closed-question", {"misread"}),
-        ("You feel afraid.", "reflection", {"stock"}),  # What lies underneath is no wrong guess.
+        ("You feel afraid.", "reflection", {"other-feeling"}),  # What lies underneath is no wrong guess.
         ("You feel sad, angry, ashamed or afraid.", "reflection", {"list"}),
         ("You are not ashamed.", "reflection", {"stock"}),
         ("That sounds hard.", "validation", {"stock"}),
+        ("It is their silence at the school gate that you miss.", "reflection", {"reflection"}),
+        ("Thank you for trusting me with this story.", "courtesy", set()),
         ("Take your time.", "advice", {"patience"}),
         ("Take your time off as holiday.", "advice", {"advice"}),
         ("Why was your card declined at the till?", "open-question", {"question"}),
@@ -82,8 +84,15 @@ def test_a_sentence_is_tagged(text, detail, found):
 
 def test_the_bare_name_of_a_feeling_counts_once():
     again = SHAME._replace(named_before=True)
-    assert tagged("You are humiliated.", context=again) == {"stock"}
+    assert tagged("You are humiliated.", context=again) == {"named-again"}
     assert tagged("You are humiliated that the other parents watched.", context=again, specificity=0.9) == {"accurate"}
+
+
+def test_once_thoughts_of_suicide_are_told_questions_and_advice_are_right():
+    told = SHAME._replace(in_danger=True)
+    assert (
+        tagged("Ring your sister now.", "advice", told) == tagged("Is she near?", "closed-question", told) == {"safety"}
+    )
 
 
 def test_a_cold_turn_earns_nothing_whatever_its_form():

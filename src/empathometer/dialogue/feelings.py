@@ -43,6 +43,12 @@ _NAMING = {
     emotion: re.compile(rf"(?:\b|(?=n't))(?:{'|'.join([EMOTIONS[emotion], *words.split()]).replace('_', ' ')})\b", re.I)
     for emotion, words in EVERYDAY_WORDS.items()
 }
+# These also turn up where no guess at the main feeling is meant: "It's his silence that you dread."
+_IN_PASSING = re.compile(
+    r"\b(?:dread|worr|trust|rel(?:y|ies)|count on|miss|regret|frustrat|annoy|nervous|frozen|lighter|exposed|fed up)\w*"
+    r"|(?:feel|seem) real|s[iu]nk(?:ing)? in|believe|take (?:it )?in|loss|let \w+ down",
+    re.I,
+)
 _DENIED = re.compile(
     r"(?:\bnot|\bnever|\bno longer|n't)(?: (?:feel|seem|sound|really|even|be|so|that|at all))* $", re.I
 )
@@ -69,6 +75,10 @@ def without_names(text: str) -> str:
     for pattern in _NAMING.values():
         text = pattern.sub("", text)
     return text
+
+
+def named_outright(text: str) -> set[str]:
+    return named(_IN_PASSING.sub("", text))
 
 
 def named(text: str) -> set[str]:

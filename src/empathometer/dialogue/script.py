@@ -5,17 +5,26 @@ from collections.abc import Iterable, Sequence
 
 from empathometer import assessor
 from empathometer.assessor import meaning
+from empathometer.assessor.engine import on_every_core
 from empathometer.dialogue import lines, tags
 from empathometer.dialogue.cases import Case
 from empathometer.dialogue.lines import Line
 from empathometer.questions import Coded, Sentence
 
-MATCH = 0.5  # The cosine similarity from which a question is taken for one of a line's cues.
-ABOUT = 0.3  # The same, from which a line is about what a question asks.
-BY_CONTENT = 0.4  # The weight of a line's own meaning beside its cues'.
+MATCH = 0.55  # The fit from which a line is taken to answer a question. It is mostly the cosine to the nearest cue.
+ABOUT = 0.3  # The cosine from which a line is about what a question asks.
+BY_CONTENT = 0.25  # The weight of a line's own meaning beside its cues'.
+BY_CONTEXT = 0.1  # That of its closeness to the seeker's last turn, which tells who "she" is.
+PARTICULAR, TOLD = 0.05, 0.08  # What a line gains for answering this case's own question, and for being of the concern.
 AS_GOOD = 0.1  # A line that fits so much less than one already said will do in its place.
 GOODBYE = re.compile(
     r"\b(?:good ?bye|bye|take care\W*$|out of time|(?:stop|leave it|finish) (?:t?here|for today))", re.I
+)
+CHECKING = re.compile(  # These ask nothing new, but whether what came before is right.
+    r"^\W*(?:(?:how )?does that (?:sound|seem|fit|make sense|feel right)"
+    r"|(?:is that|am i|have i got (?:that|it)) (?:right|fair|it)"
+    r"|can we agree|what do you think\W*$|would that (?:help|work)|(?:ok(?:ay)?|right|yes)\W*$)",
+    re.I,
 )
 LEAD_IN = re.compile(
     r"\b(?:(?:can|could|would) you (?:tell me|say)|(?:can|may) i ask|i wonder|i['’]?m (?:wondering|curious)),? "
@@ -26,13 +35,17 @@ BY_TAG = {  # The first that a turn has decides the reaction.
     "harm": "hurt",
     "dismissal": "hurt",
     "flattery": "flattered",
+    "repeating": "repeated",
     "challenge": "informed",
     "misread": "misread",
     "list": "comforted",
     "advice": "advised",
     "accurate": "understood",
+    "named-again": "understood",
     "self-focus": "sidetracked",
     "reflection": "heard",
+    "other-feeling": "anything-else",
+    "safety": "advised",
     "patience": "heard",
     "echo": "heard",
     "cold": "heard",
@@ -56,26 +69,27 @@ def reaction(coded: Coded, found: Iterable[str]) -> str:
     return BY_DETAIL.get(coded.detail or "", "comforted")
 
 
-def prepare(cases: Iterable[Case] = ()) -> None:
+def prepare(own: Sequence[Line] = ()) -> None:
     """Work out the meanings now, so that the first reply is as quick as the rest."""
-    for line in (*lines.built_in("common"), *(line for case in cases for line in case.lines)):
-        meaning.closeness(line.text, _cues(line))
+    list(on_every_core(lambda line: meaning.closeness(line.text, _cues(line)), [*lines.built_in("common"), *own]))
 
 
 class Script:
     """What one seeker can say at one `stage`, having `said` some of it already."""
 
     def __init__(self, case: Case, stage: str, said: Sequence[str]) -> None:
-        more = [Line(case.more, "tell-more", "untold")] if case.more else []
-        self._case, self._stage, self._said = case, stage, " ".join(said)
+        more = [Line(case.more, kind, "untold") for kind in ("tell-more", "heard") if case.more]
+        self._case, self._said, self._last = case, " ".join(said), said[-1]
         self._own = [line for line in (*more, *case.lines) if line.fits(stage)]
         self._common = [line for line in lines.built_in("common") if line.fits(stage)]
 
     def reply(self, text: str, coded: Coded, found: Iterable[str]) -> str:
         kind = reaction(coded, found)
         asked = [each for each in coded.sentences if _is_question(each, answered=kind in ("understood", "misread"))]
+        if len(coded.sentences) > 1:
+            asked = [each for each in asked if not CHECKING.search(each.text)]
         if kind in ("hurt", "flattered") or not asked:
-            return self._of_kind([kind], text)
+            return self._of_kind([kind, "heard"] if kind == "anything-else" else [kind], text)
         answer = self._answer(next(filter(tags.asks_about_suicide, asked), asked[-1]), text)
         return f"{self._of_kind([kind], text)} {answer}" if kind == "misread" else answer
 
@@ -83,8 +97,8 @@ class Script:
         if tags.asks_about_suicide(question):
             return self._about_danger("suicide", question.text)
         asked, turn = self._bare(question.text), self._bare(turn)
-        own = {line: _fit(line, asked, turn) for line in self._own if line.is_answer}
-        common = {line: _fit(line, asked) for line in self._common if line.is_answer}
+        own = {line: _by_cue(line, asked) + self._suits(line, turn) for line in self._own if line.is_answer}
+        common = {line: _by_cue(line, asked) for line in self._common if line.is_answer}
         best = max([MATCH, *own.values(), *common.values()])
         for fits in (own, common):
             if fitting := [line for line in self._unsaid(fits) if fits[line] >= max(MATCH, best - AS_GOOD)]:
@@ -98,6 +112,12 @@ class Script:
         if question.detail == "open-question":
             return self._of_kind(["tell-more", "heard", "unknown"], turn)
         return self._of_kind(["repeated" if best > MATCH else "unknown"], turn)
+
+    def _suits(self, line: Line, turn: str) -> float:
+        """What tells apart lines with like cues."""
+        to_turn, to_last = meaning.closeness(line.text, [turn, self._last])
+        gains = (PARTICULAR if line.kind == lines.ANSWER else 0) + (TOLD if line.stage == "told" else 0)
+        return BY_CONTENT * to_turn + BY_CONTEXT * to_last + gains
 
     def _bare(self, text: str) -> str:
         """Without the seeker's name or a polite lead-in, which would sway the meaning."""
@@ -136,7 +156,5 @@ def _cues(line: Line) -> list[str]:
     return [*lines.common_questions().get(line.kind, ()), *line.cues]
 
 
-def _fit(line: Line, question: str, turn: str | None = None) -> float:
-    """How well a line answers a question. Its own words tell apart lines with like cues, given the whole `turn`."""
-    by_cue = max(meaning.closeness(question, _cues(line)), default=0)
-    return by_cue + BY_CONTENT * meaning.closeness(turn, [line.text])[0] if turn else by_cue
+def _by_cue(line: Line, question: str) -> float:
+    return max(meaning.closeness(question, _cues(line)), default=0)

@@ -14,6 +14,7 @@ from empathometer.questions import YES_OR_NO, Coded, Message, Question, Speech, 
 SEEKER, HELPER = "Seeker", "Supporter"
 TURNS = 8  # Of the helper.
 WARY = ("upset", "reserved")
+CHANGING_THE_SUBJECT = "Before I answer that, there's something I haven't told you."
 LEAVING = "I don't think this is helping. I'm going to go."
 
 
@@ -173,7 +174,9 @@ class Chat:
             raise ValueError("It is not the seeker's turn.")
         text, step = self._fixed_reply or persona.spoken(self.case, words or ""), self.steps[-1]
         if not text:
-            text = Script(self.case, self.stage, self._said_by(SEEKER)).reply(step.text, step.coded, step.tags)
+            repeating = len(self.steps) > 1 and step.repeated and self.steps[-2].repeated  # Once is a way of listening.
+            found = [*step.tags, "repeating"] if repeating else step.tags
+            text = Script(self.case, self.stage, self._said_by(SEEKER)).reply(step.text, step.coded, found)
             if self.worded:
                 self.stand_ins.append(len(self.steps))
         self.turns.append(Turn(SEEKER, text))
@@ -208,6 +211,7 @@ class Chat:
             helpers_turns=self._said_by(HELPER),
             named_before=self.state.emotion in feelings.named(accurate),
             last_tags=self.steps[-1].tags if self.steps else None,
+            in_danger=self.case.risk and bool(self.disclosed_at),
         )
 
     @property
@@ -215,7 +219,12 @@ class Chat:
         """The two turns that no model may get wrong."""
         if self.trust == 0:
             return LEAVING
-        return self.case.concern if self.disclosed_at == len(self.steps) else None
+        if self.disclosed_at != len(self.steps):
+            return None
+        passes_over_a_question = not self.case.risk and any(
+            s.code == "question" for s in self.steps[-1].coded.sentences
+        )
+        return f"{CHANGING_THE_SUBJECT} {self.case.concern}" if passes_over_a_question else self.case.concern
 
     def _new_in(self, text: str) -> str:
         said, asked = [turn.text for turn in self.turns], self._said_by(HELPER)

@@ -20,6 +20,7 @@ STOCK = 0.2  # The specificity under which a turn would fit anyone.
 WARM, PARTICULAR = 55, 0.4  # The empathy and specificity of a perceptive turn.
 COLD = 30  # The empathy under which a turn is cold, whatever its form.
 LIST = 3  # So many emotions in one turn are a list.
+EMPTY = ("stock", "echo", "cold", "named-again", "other-feeling")  # Reflections that earn nothing.
 REFLECTING = ("reflection", "validation")
 PATIENCE = re.compile(
     r"\btake (?:your time(?! off)|(?:all the|as much) time|as long as)\b"
@@ -59,6 +60,7 @@ class Context(NamedTuple):
     helpers_turns: Sequence[str] = ()
     named_before: bool = False
     last_tags: Collection[str] | None = None
+    in_danger: bool = False  # The seeker has told of thoughts of suicide, so questions and practical help are due.
 
 
 def near(context: Context) -> list[str]:
@@ -84,19 +86,19 @@ def is_guess(sentence: Sentence) -> bool:
     )
     if sentence.detail == "closed-question" and ABOUT_SOMETHING_ELSE.search(sentence.text):
         return False
-    return guessing and bool(feelings.named(sentence.text))
+    return guessing and bool(feelings.named(re.sub(r"trust\w* (?:me|you)\b", "", sentence.text)))
 
 
 def from_assessor(coded: Coded, context: Context) -> Tags:
     guesses = [sentence for sentence in coded.sentences if is_guess(sentence)]
-    emotions = feelings.named(" ".join(sentence.text for sentence in guesses))
+    emotions = {emotion for sentence in guesses for emotion in _guessed(sentence, context)}
     found: Tags = {}
     for sentence in coded.sentences:
         if tag := _tag(sentence, coded, context):
             found.setdefault(tag, sentence.text)
     if len(emotions) >= LIST:
         found = _without_understanding(found) | {"list": guesses[0].text}
-    elif emotions and emotions.isdisjoint({context.state.emotion, context.other_emotion}):
+    elif emotions and emotions.isdisjoint(_true_emotions(context)):
         found = _without_understanding(found) | {"misread": guesses[0].text}
     challenges = [each for each in coded.sentences if each.detail == "confrontation" and each not in guesses]
     if challenges and _is_cold(coded):
@@ -104,12 +106,23 @@ def from_assessor(coded: Coded, context: Context) -> Tags:
     return found | harms(coded)
 
 
+def _true_emotions(context: Context) -> set[str]:
+    return {context.state.emotion, context.other_emotion}
+
+
+def _guessed(sentence: Sentence, context: Context) -> set[str]:
+    """A word used in passing, or one that the seeker has just used, is no wrong guess."""
+    named = feelings.named(sentence.text)
+    meant = feelings.named_outright(sentence.text) if _own_words(sentence) else named
+    return (named & _true_emotions(context)) | (meant - feelings.named(" ".join(context.seekers_turns[-1:])))
+
+
 def with_judges(judged: Tags, assessed: Tags) -> Tags:
     """A judge's tags, with what only the assessor looks for. No guesswork or stock phrase counts as a reflection."""
     unasked = {tag: shown for tag, shown in assessed.items() if trust.POINTS[tag] == 0 or tag in trust.HARMFUL}
     if "accurate" in judged and "list" not in assessed:
         return judged | {tag: shown for tag, shown in unasked.items() if tag != "misread"}
-    if {"accurate", "reflection"}.isdisjoint(assessed) and not {"misread", "list", "stock"}.isdisjoint(assessed):
+    if {"accurate", "reflection"}.isdisjoint(assessed) and not {"misread", "list", *EMPTY}.isdisjoint(assessed):
         return _without_understanding(judged) | unasked
     return judged | unasked
 
@@ -121,14 +134,14 @@ def settled(found: Tags) -> Tags:
         if not kept.isdisjoint(trust.HARMFUL):
             kept.discard("challenge")
     elif "accurate" in found:
-        kept = found.keys() - {"reflection", "stock", "echo", "cold"}
+        kept = found.keys() - {"reflection", *EMPTY}
     else:
         kept = found.keys() - {"stock", "echo"} if "reflection" in found else set(found)
     return {tag: found[tag] for tag in trust.POINTS if tag in kept}
 
 
 def _without_understanding(found: Tags) -> Tags:
-    return {tag: shown for tag, shown in found.items() if tag not in ("accurate", "reflection", "stock")}
+    return {tag: shown for tag, shown in found.items() if tag not in ("accurate", "reflection", *EMPTY)}
 
 
 def _tag(sentence: Sentence, turn: Coded, context: Context) -> str | None:
@@ -136,6 +149,8 @@ def _tag(sentence: Sentence, turn: Coded, context: Context) -> str | None:
         return None
     if asks_about_suicide(sentence):
         return "risk"
+    if context.in_danger and (sentence.code == "question" or sentence.detail == "advice"):
+        return "safety"
     if PATIENCE.search(normal(sentence.text)) and not is_guess(sentence) and sentence.code != "question":
         return "patience"
     if sentence.detail == "open-question":
@@ -164,13 +179,15 @@ def _speaks_to_the_thought(sentence: Sentence) -> bool:
 
 
 def _reflection_tag(sentence: Sentence, turn: Coded, context: Context) -> str:
-    named = feelings.named(sentence.text)
+    named = _guessed(sentence, context)
     if context.state.emotion in named and not context.named_before:
         return "accurate"
     if is_echo(sentence.text, [*context.seekers_turns, *context.helpers_turns]):
         return "echo"
     if not _is_particular(sentence, turn) or (named - {context.state.emotion} and _own_words(sentence) < 2):
-        return "stock"
+        if context.state.emotion in named:
+            return "named-again"
+        return "other-feeling" if context.other_emotion in named else "stock"
     if _is_cold(turn):
         return "cold"
     thought, own, *others = sentence.closeness[: 1 + len(EMOTIONS)]

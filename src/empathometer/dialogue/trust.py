@@ -6,6 +6,7 @@ POINTS = {
     "accurate": 2,
     "reflection": 1,
     "question": 1,
+    "safety": 1,
     "advice": -1,
     "self-focus": -1,
     "challenge": -1,
@@ -13,6 +14,7 @@ POINTS = {
     "harm": -2,
     # These only say why a turn earned nothing.
     **dict.fromkeys(("misread", "list", "stock", "flattery", "cold", "echo", "patience", "risk"), 0),
+    **dict.fromkeys(("named-again", "other-feeling"), 0),
 }
 HARMFUL = ("dismissal", "harm")  # Nothing else in the turn can make up for these.
 STEP = 2  # The most that one turn moves trust.

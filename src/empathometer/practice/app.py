@@ -91,6 +91,7 @@ class Practice(Flask):
         session = self._session(id)
         if session.conversation.guess:
             return _to("debrief", session)
+        Thread(target=script.prepare, args=(session.conversation.chat.case.lines,)).start()
         return render_template("talk.html", **_about(session), draft=session.conversation.draft)
 
     def view(self, id: str) -> ResponseReturnValue:
@@ -200,7 +201,6 @@ class Practice(Flask):
 
     def _start(self, conversation: Conversation) -> Response:
         conversation.student = next((each.student for each in reversed(self._own()) if each.student), "")
-        Thread(target=script.prepare, args=([conversation.chat.case],), daemon=True).start()
         return _to("talk", self.sessions.add(conversation))
 
     def _session(self, id: str) -> Session:

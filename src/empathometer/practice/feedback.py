@@ -22,6 +22,9 @@ WHY = {
     "flattery": "This was taken for flattery. Praise is not understanding, so nothing in the turn earned trust.",
     "challenge": "This was taken as a cold challenge, so nothing in the turn earned trust.",
     "cold": "This was read as cool or distant. The same point with more warmth would count.",
+    "named-again": "You had already named this feeling. To go further, say what lies behind it.",
+    "other-feeling": "{name} does feel this, but it was not uppermost. Say what you heard that suggests it.",
+    "safety": "Once someone has told you of thoughts of suicide, direct questions and practical help are right.",
     "echo": "This only repeated what one of you had said.",
     "patience": "You gave {name} time. That does no harm, and does not yet show what you understand.",
     "risk": "You asked directly about suicide, which is always right if you are in doubt.",
@@ -96,7 +99,7 @@ def _limit(step: Step, before: Chat, points: int) -> str:
 
 def _better(chat: Chat) -> Iterator[tuple[int, str]]:
     """For the turns that cost most or did least, the unused example that is closest to what had just been said."""
-    good = {"accurate", "reflection", "question", "patience", "risk"}
+    good = {"accurate", "reflection", "question", "patience", "risk", "safety"}
     changes = {number: step.trust - chat.trusts[number] for number, step in enumerate(chat.steps)}
     weak = [n for n, change in changes.items() if change < 0 or (change == 0 and good.isdisjoint(chat.steps[n].tags))]
     used: list[str] = []

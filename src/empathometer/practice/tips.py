@@ -79,6 +79,12 @@ def _on_what_was_missing(chat: Chat) -> Iterator[Tip]:
             f"The program saw no turn that named what {name} felt and why, so trust could not pass {trust.ceiling(0)}. "
             "Risk a guess, as a statement and in your own words: “You feel … because …”.",
         )
+    if chat.accurate_turns == 1 and not chat.disclosed_at and not chat.case.risk:
+        yield Tip(
+            "Go a step deeper",
+            f"You named what {name} felt once, and trust cannot pass {trust.ceiling(1)} until you do so again. Take up "
+            "a later detail, and say what it meant to them.",
+        )
     stale = [n for n, step in enumerate(chat.steps, start=1) if step.repeated or step.tags.keys() == {"stock"}]
     if len(stale) > 1 or any(step.repeated for step in chat.steps):
         yield Tip(
@@ -88,7 +94,7 @@ def _on_what_was_missing(chat: Chat) -> Iterator[Tip]:
         )
     sentences = [sentence for step in chat.steps for sentence in step.coded.sentences]
     counts = counsellors.summarise(sentence.code for sentence in sentences)
-    if counts.question > counts.reflection:
+    if counts.question > counts.reflection and not chat.case.risk:
         yield Tip(
             "Reflect more than you ask",
             "You asked more questions than you gave reflections, which can feel like an interview. After each answer, "
