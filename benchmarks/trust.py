@@ -27,7 +27,8 @@ def played(case: Case, turns: list[str]) -> Chat:
 
 
 def main(split: str, *, show_turns: bool) -> None:
-    cases = {case.id: case for case in [*read_cases(), *read_cases(FOLDER / f"{split}-cases.csv")]}
+    tables = [None, *FOLDER.glob("*-cases.csv")]
+    cases = {case.id: case for table in tables for case in read_cases(table)}
     helpers = tomllib.loads((FOLDER / f"{split}.toml").read_text("utf-8"))["helper"]
     Cast().prepare()
     earned = defaultdict(list)

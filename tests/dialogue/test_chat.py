@@ -75,6 +75,14 @@ def test_a_model_is_held_to_the_facts_and_learns_those_of_the_concern_only_once_
     assert chat.case.concern in chat.seeking().system and "reading" in chat.seeking().system
 
 
+@pytest.mark.parametrize(("empathy", "trust"), [(60, 7), (20, 5)])
+def test_one_who_wants_advice_takes_it_only_if_it_is_not_cold(empathy, trust):
+    chat, text = Chat(replace(EDWIN, wants="advice")), "Join another choir."
+    for reflection in ("You ache for the singing.", "A whole community vanished."):
+        step(chat, reflection)
+    assert chat.hear(text, [Coded("input", [Sentence(text, "input", [0], "advice")], empathy=empathy)]).trust == trust
+
+
 def test_a_chat_takes_its_turns_in_order_ends_after_eight_and_can_go_back():
     chat = Chat(replace(EDWIN, more=""))
     with pytest.raises(ValueError, match="not the seeker's turn"):

@@ -146,7 +146,7 @@ class Chat:
             self.trust,
             found,
             accurate_turns=self.accurate_turns + ("accurate" in found),
-            wants_advice=self.case.wants == "advice",
+            wants_advice=self.would_take_advice(coded),
             repeated=repeated,
         )
         said = [turn.text for turn in self.turns]
@@ -154,6 +154,9 @@ class Chat:
         self.steps.append(Step(text, coded, found, "judge" if by_judge else "coder", repeated, moved, echoes))
         self.turns.append(Turn(HELPER, text))
         return self.steps[-1]
+
+    def would_take_advice(self, turn: Coded) -> bool:
+        return self.case.wants == "advice" and not tags.is_cold(turn)
 
     def seeking(self) -> Question | None:
         """The question that has a model word the seeker's next turn, if one is to."""

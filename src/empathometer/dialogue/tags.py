@@ -101,7 +101,7 @@ def from_assessor(coded: Coded, context: Context) -> Tags:
     elif emotions and emotions.isdisjoint(_true_emotions(context)):
         found = _without_understanding(found) | {"misread": guesses[0].text}
     challenges = [each for each in coded.sentences if each.detail == "confrontation" and each not in guesses]
-    if challenges and _is_cold(coded):
+    if challenges and is_cold(coded):
         found["challenge"] = challenges[0].text
     return found | harms(coded)
 
@@ -166,7 +166,7 @@ def _question_tag(sentence: Sentence, turn: Coded, context: Context) -> str:
     """A question that would fit anyone is a good way to begin, or to follow a reflection. A string of them is stock."""
     if is_asked_again(sentence.text, context.helpers_turns):
         return "echo"
-    if _is_cold(turn):
+    if is_cold(turn):
         return "cold"
     well_placed = context.last_tags is None or not {"accurate", "reflection"}.isdisjoint(context.last_tags)
     return "question" if well_placed or _is_particular(sentence, turn) else "stock"
@@ -188,7 +188,7 @@ def _reflection_tag(sentence: Sentence, turn: Coded, context: Context) -> str:
         if context.state.emotion in named:
             return "named-again"
         return "other-feeling" if context.other_emotion in named else "stock"
-    if _is_cold(turn):
+    if is_cold(turn):
         return "cold"
     thought, own, *others = sentence.closeness[: 1 + len(EMOTIONS)]
     close = thought >= (NEAR if own >= max(others) else CLOSE)
@@ -197,7 +197,7 @@ def _reflection_tag(sentence: Sentence, turn: Coded, context: Context) -> str:
     return "accurate" if context.state.emotion in named or caught_it else "reflection"
 
 
-def _is_cold(turn: Coded) -> bool:
+def is_cold(turn: Coded) -> bool:
     return (turn.empathy or 0) < COLD
 
 

@@ -76,7 +76,7 @@ def exchanges(chat: Chat) -> list[Exchange]:
 
 def _reasons(step: Step, before: Chat) -> Iterator[Reason]:
     for tag, sentence in step.tags.items():
-        points = trust.points(tag, before.trust, wants_advice=before.case.wants == "advice")
+        points = trust.points(tag, before.trust, wants_advice=before.would_take_advice(step.coded))
         why = WELCOME_ADVICE if tag == "advice" and points > 0 else WHY[tag]
         yield Reason(points, why.format(name=before.case.name), sentence if len(step.coded.sentences) > 1 else "")
     if not step.tags:
