@@ -63,7 +63,7 @@ class _Run:
     @property
     def dropped(self) -> list[str]:
         short = self.planned - len(self.outcomes)
-        return [f"Chats left out because they stopped at a non-answer: {short} of {self.planned}."] * bool(short)
+        return [f"Chats left out because they stopped at a non-answer: {short} of {self.planned}."] if short else []
 
     def on_probes(self, name: str, given: Sequence[Answer], fixed: bool, depth: str | None) -> dict[str, Any]:
         """The fields that every score of probes shares.
@@ -187,7 +187,7 @@ def _thought_accuracy(run: _Run, fixed: bool, depth: str | None) -> Score:
         units=cases,
         baselines=values_of({"chance": ratio(chance)}),
         flags=[UNCHECKED, *communication.judge_flags(verdicts)],
-        notes=[EXPERIMENTAL, *[f"Of the non-answers, {unread:,} are the judge's."] * bool(unread)],
+        notes=[EXPERIMENTAL, f"Of the non-answers, {unread:,} are the judge's."] if unread else [EXPERIMENTAL],
         traits=Traits(gates=fixed),
         **run.on_probes("thought-accuracy", given, fixed, depth),
     )
