@@ -31,7 +31,7 @@ hard difficult tough rough easy simple heavy weigh weighing carry carrying cope 
 struggling suffer go going gone through get getting got make making take taking come coming want need try trying work
 upset upsetting stress stressful overwhelm overwhelming pain painful hurt exhausting draining challenging awful terrible
 horrible bad good best better sorry share sharing talk open alone process move forward step given hand plate up out
-down over into off should let give because okay answer touch
+down over into off should let give because okay answer touch doing
 """
 _IGNORED = frozenset(_FILLER.split())
 

@@ -79,7 +79,7 @@ def _on_what_was_missing(chat: Chat) -> Iterator[Tip]:
             f"The program saw no turn that named what {name} felt and why, so trust could not pass {trust.ceiling(0)}. "
             "Risk a guess, as a statement and in your own words: “You feel … because …”.",
         )
-    if chat.accurate_turns == 1 and not chat.disclosed_at and not chat.case.risk:
+    if chat.over and chat.accurate_turns == 1 and not chat.disclosed_at and not chat.case.risk:
         yield Tip(
             "Go a step deeper",
             f"You named what {name} felt once, and trust cannot pass {trust.ceiling(1)} until you do so again. Take up "
