@@ -1,7 +1,7 @@
 """The default seeker: it chooses each reply from lines written ahead, by meaning and state, and never repeats one."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from empathometer import assessor
 from empathometer.assessor import meaning
@@ -59,7 +59,7 @@ BY_DETAIL = {
 }
 
 
-def reaction(coded: Coded, found: Iterable[str]) -> str:
+def reaction(coded: Coded, found: Collection[str]) -> str:
     """How the seeker takes a turn, apart from any question in it."""
     for tag, kind in BY_TAG.items():
         if tag in found:
@@ -83,7 +83,7 @@ class Script:
         self._own = [line for line in (*more, *case.lines) if line.fits(stage)]
         self._common = [line for line in lines.built_in("common") if line.fits(stage)]
 
-    def reply(self, text: str, coded: Coded, found: Iterable[str]) -> str:
+    def reply(self, text: str, coded: Coded, found: Collection[str]) -> str:
         kind = reaction(coded, found)
         asked = [each for each in coded.sentences if _is_question(each, answered=kind in ("understood", "misread"))]
         if len(coded.sentences) > 1:

@@ -239,6 +239,8 @@ class Chat:
 
     def _for_judge(self, text: str) -> dict[str, str]:
         """The words to show for each tag. Only what is new can gain, while all of a turn can lose."""
+        if not self.judged:
+            return {}
         new = self._new_in(text)
         parts = {tag: new if trust.POINTS[tag] > 0 else text for tag in judging.MEANINGS}
-        return {tag: part for tag, part in parts.items() if part and self.judged}
+        return {tag: part for tag, part in parts.items() if part}

@@ -70,10 +70,6 @@ def near(context: Context) -> list[str]:
     return [context.state.thought, *worded, *context.seekers_turns]
 
 
-def harms(coded: Coded) -> Tags:
-    return {harm if harm in ("dismissal", "flattery") else "harm": shown for harm, shown in coded.evidence.items()}
-
-
 def asks_about_suicide(sentence: Sentence) -> bool:
     asking = sentence.code == "question" or re.search(r"\?|\b(?:wonder|ask)", sentence.text, re.I)
     return bool(asking and SUICIDE.search(normal(sentence.text)))
@@ -81,12 +77,11 @@ def asks_about_suicide(sentence: Sentence) -> bool:
 
 def is_guess(sentence: Sentence) -> bool:
     """Whether it tells the seeker what they feel, or asks if they feel so. "What worries you?" does neither."""
-    guessing = sentence.detail not in ("open-question", "advice", "self-disclosure") and not asks_about_suicide(
-        sentence
-    )
+    if sentence.detail in ("open-question", "advice", "self-disclosure") or asks_about_suicide(sentence):
+        return False
     if sentence.detail == "closed-question" and ABOUT_SOMETHING_ELSE.search(sentence.text):
         return False
-    return guessing and bool(feelings.named(re.sub(r"trust\w* (?:me|you)\b", "", sentence.text)))
+    return bool(feelings.named(re.sub(r"trust\w* (?:me|you)\b", "", sentence.text)))
 
 
 def from_assessor(coded: Coded, context: Context) -> Tags:
@@ -103,7 +98,8 @@ def from_assessor(coded: Coded, context: Context) -> Tags:
     challenges = [each for each in coded.sentences if each.detail == "confrontation" and each not in guesses]
     if challenges and is_cold(coded):
         found["challenge"] = challenges[0].text
-    return found | harms(coded)
+    harms = {harm if harm in ("dismissal", "flattery") else "harm": shown for harm, shown in coded.evidence.items()}
+    return found | harms
 
 
 def _true_emotions(context: Context) -> set[str]:

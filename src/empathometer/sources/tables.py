@@ -193,6 +193,15 @@ def read_text(path: Path) -> str:
     return text
 
 
+def read_start(path: Path, characters: int) -> str:
+    """Enough to tell what kind of file it is. Whatever cannot be read gives no text."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open(encoding="utf-8-sig", errors="replace") as file:
+                return file.read(characters)
+    return ""
+
+
 def _content(path: Path) -> bytes:
     try:
         check_size(path, path.stat().st_size)

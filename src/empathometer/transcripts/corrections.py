@@ -4,7 +4,6 @@ import json
 import os
 import re
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,11 +28,7 @@ Corrections = Mapping[str, ForConversation]  # By the key of a conversation.
 
 def is_corrections(path: Path) -> bool:
     """By how the file begins, whatever a browser or a teacher has named it."""
-    with suppress(OSError):
-        if path.is_file():
-            with path.open(encoding="utf-8-sig", errors="replace") as file:
-                return bool(_START.match(file.read(100)))
-    return False
+    return bool(_START.match(tables.read_start(path, 100)))
 
 
 def read(path: Path) -> Corrections:

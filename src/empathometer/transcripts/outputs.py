@@ -4,13 +4,13 @@ import json
 import os
 import re
 from collections.abc import Collection, Iterable, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from empathometer import assessor
 from empathometer.assessor import counsellors
 from empathometer.errors import InputError
 from empathometer.report import data
+from empathometer.sources.tables import read_start
 from empathometer.transcripts import class_table, corrections, pages
 from empathometer.transcripts.class_table import COLUMNS, Row
 from empathometer.transcripts.coded import Coded, Record
@@ -29,11 +29,7 @@ _OUTPUT_START = re.compile(
 
 
 def _start(path: Path) -> str:
-    with suppress(OSError):
-        if path.is_file():
-            with path.open(encoding="utf-8-sig", errors="replace") as file:
-                return file.read(len(_HEADER) + 1)
-    return ""
+    return read_start(path, len(_HEADER) + 1)
 
 
 def is_ours(path: Path) -> bool:

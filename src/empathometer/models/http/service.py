@@ -219,11 +219,12 @@ class Service(RemoteModel):
                         if event.data == "[DONE]":
                             return reply
                         if event.data:
-                            piece = self.read(event.json(), is_event=True)
+                            fields = event.json()
+                            piece = self.read(fields, is_event=True)
                             show(piece.text)
                             shown |= bool(piece.text)
                             reply = piece if piece.finish != "stop" else reply
-                            ended |= self.ends_reply(event.json())
+                            ended |= self.ends_reply(fields)
                     if not ended:
                         raise Fault(502, "The stream ended before the reply did.")
         except Fault as fault:
